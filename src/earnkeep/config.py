@@ -1,0 +1,213 @@
+"""Every setting, with its type and default. Imports stay light: each cluster job loads this."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    # YAML reads 1e5 as text, and Snakemake hands over the items of a list as text.
+    return float(value) if isinstance(value, str) and value[:1].isdigit() else value
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_flag)]
+Count = Annotated[Whole, Field(ge=1)]
+Natural = Annotated[Whole, Field(ge=0)]
+Seed = Annotated[Whole, Field(ge=0, le=2**31)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+Names = Annotated[list[str], BeforeValidator(_listed)]
+# Datasets and decisions name folders, so their names are safe in any path or command.
+FolderName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$", max_length=100)]
+SelectorName = Literal[
+    "kbest", "rfe", "rfe_standardized", "lasso", "forward", "backward", "best_subset"
+]
+Selectors = Annotated[list[SelectorName], BeforeValidator(_listed), Field(min_length=1)]
+RuleName = Literal["screened", "noise", "best", "one_se", "aic", "bic"]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True
+    )
+
+
+class Read(Strict):
+    """How to read the file. Whatever is left unset is worked out from the file."""
+
+    separator: Annotated[str, Field(min_length=1, max_length=1)] | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    header_row: Count | None = None
+    day_first: bool | None = None
+    missing: Names = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A"]
+
+
+class Split(Strict):
+    test: Annotated[float, Field(ge=0, lt=1)] = 0.2
+    validation: Share = 0.25
+    seed: Seed = 42
+    by: Names | None = None
+    order: str | None = None
+
+    @model_validator(mode="after")
+    def _groups_or_order(self) -> Self:
+        if self.by and self.order:
+            raise ValueError("give `by` or `order`, not both")
+        return self
+
+
+class Noise(Strict):
+    columns: Annotated[Natural, Field(le=5000)] = 100
+    counts: list[Natural] = [0, 10, 25, 50, 100]
+    seed: Seed = 42
+    tolerable_cost: Share = 0.05
+
+
+class Junk(Strict):
+    draws: Count = 200
+    columns: Count = 15
+    seed: Seed = 3
+
+
+class NoiseBar(Strict):
+    draws: Count = 500
+    seed: Seed = 11
+
+
+class Halves(Strict):
+    splits: Count = 10
+    seed: Seed = 0
+
+
+class Leak(Strict):
+    k: Count = 20
+
+
+class CrossValidation(Strict):
+    folds: Annotated[Whole, Field(ge=2)] = 5
+    repeats: Count = 5
+    enough_rows: Count = 2000
+    seed: Seed = 5
+
+
+class Resamples(Strict):
+    count: Count = 20
+    share: Share = 0.75
+    seed: Seed = 13
+
+
+class Thresholds(Strict):
+    twin: Share = 0.8
+    negligible: Share = 0.005
+    leak: Share = 0.95
+    shortlist: Share = 0.98
+
+
+class Score(Strict):
+    draws: Count = 1000
+    seed: Seed = 17
+    enough_test_rows: Natural = 100
+
+
+class Figures(Strict):
+    themes: Annotated[
+        list[Literal["light", "dark"]], BeforeValidator(_listed), Field(min_length=1)
+    ] = ["light"]
+
+
+class Synthetic(Strict):
+    rows: Annotated[Count, Field(le=20_000_000)]
+    seed: Seed
+
+
+class Decision(Strict):
+    """A way to choose a model. With nothing set, it is the recommended one."""
+
+    selectors: Selectors = ["forward"]
+    rule: RuleName = "screened"
+    k: Annotated[list[Natural], BeforeValidator(_listed), Field(min_length=1)] | None = None
+    max_k: Natural | None = None
+    rows: Count | None = None
+    noise: bool = False
+    q: Share | None = None
+    whole_columns: bool | None = None
+
+
+class Method(Strict):
+    """The settings that bear on which model a decision arrives at."""
+
+    split: Split = Split()
+    sample_seed: Seed = 42
+    study_rows: Annotated[Whole, Field(ge=20)] = 20000
+    min_level_rows: Count = 5
+    whole_columns: bool = True
+    q: Share = 0.05
+    subset_nodes: Count = 5_000_000
+    cross_validation: CrossValidation = CrossValidation()
+    keep: Names = []
+
+
+class Settings(Method):
+    """What the top of the config sets for every dataset, and a dataset may set again."""
+
+    rows: Annotated[
+        list[Count | Literal["all"]], BeforeValidator(_listed), Field(min_length=1)
+    ] = [200, 400, 800, 1200, 1600, "all"]
+    repeats: Count = 10
+    repeats_per_job: Count = 100
+    selectors: Selectors = ["kbest", "forward"]
+    noise: Noise = Noise()
+    junk: Junk = Junk()
+    noise_bar: NoiseBar = NoiseBar()
+    halves: Halves = Halves()
+    leak: Leak = Leak()
+    resamples: Resamples = Resamples()
+    thresholds: Thresholds = Thresholds()
+    score: Score = Score()
+    figures: Figures = Figures()
+    decisions: dict[FolderName, Decision] = {"main": Decision()}
+
+    read: Read = Read()
+    transform: Literal["log"] | None = None
+    columns: Names | None = None
+    drop: Names = []
+    numeric: Names = []
+    nominal: Names = []
+    ordinal: dict[str, Annotated[list[str], Field(min_length=2)]] = {}
+    derived: dict[str, str] = {}
+    match_case: bool = False
+    max_levels: Annotated[Whole, Field(ge=2)] = 100
+    base: Names | None = None
+    ladder: Annotated[Names, Field(min_length=1)] | None = None
+    twins: dict[str, Annotated[Names, Field(min_length=1)]] | None = None
+    offers: dict[str, Annotated[Names, Field(min_length=1)]] = {}
+    examples: list[dict[str, Any]] = []
+
+
+class Dataset(Settings):
+    target: str
+    path: str | None = None
+    synthetic: Synthetic | None = None
+    url: Annotated[str, StringConstraints(pattern=r"^https?://")] | None = None
+    sha256: Annotated[str, StringConstraints(pattern=r"^[0-9a-fA-F]{64}$")] | None = None
+    download_seconds: Annotated[float, Field(gt=0)] = 60
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.path is None) == (self.synthetic is None):
+            raise ValueError("give either `path` or `synthetic`")
+        return self

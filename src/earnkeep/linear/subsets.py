@@ -1,0 +1,209 @@
+"""The best subset of columns of each size, exactly, by branch and bound."""
+
+import logging
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from earnkeep.linear import branch_and_bound as kernel
+
+logger = logging.getLogger(__name__)
+
+STACK_BYTES = 2**28  # sizes that would need a deeper stack than this holds stay unproven
+NODES_PER_REPORT = 2_000_000
+
+
+class Subset(NamedTuple):
+    blocks: tuple[int, ...]  # ascending indices into `blocks`, the kept ones included
+    rss: float
+    proven: bool
+
+
+def search(
+    terms: np.ndarray,
+    target: np.ndarray,
+    blocks: Sequence[np.ndarray],
+    *,
+    kept: Sequence[int] = (),
+    max_size: int | None = None,
+    max_rank: int | None = None,
+    nodes: int,
+    starts: Sequence[Sequence[int]] = (),
+) -> list[Subset]:
+    """The subset of blocks with the least rss, for each size from `len(kept)` to `max_size`.
+
+    `terms` and `target` are any arrays with the inner products of the centred data, scaled to
+    norm 1, and `blocks[i]` lists the terms that enter or leave together as column i. The list
+    stops before the first size whose best model has a rank above `max_rank`. Ties go to the
+    lexicographically smallest subset.
+
+    Once the budget of `nodes` is spent, the sizes still open get the best subset found, which is
+    no worse than any prefix of the orders of blocks in `starts`. A large node counts as several,
+    so that a budget takes about as long on any table.
+    """
+    kept = sorted({int(block) for block in kept})
+    free = sorted(set(range(len(blocks))).difference(kept))
+    largest = len(free) if max_size is None else min(max_size - len(kept), len(free))
+    if largest < 0:
+        return []
+
+    bases = [_basis(terms[:, blocks[block]]) for block in kept + free]
+    problem = _Problem.after(len(kept), bases, target)
+    best = problem.empty_best(largest)
+    position = {block: index for index, block in enumerate(free)}
+    for start in (free, *starts):
+        problem.offer_prefixes(best, [position[block] for block in start if block in position])
+    proven = _prove(problem, best, nodes)
+
+    sizes = takewhile(lambda k: max_rank is None or best.rank[k] <= max_rank, range(largest + 1))
+    return [
+        Subset(
+            tuple(sorted(kept + [free[index] for index in np.flatnonzero(best.members[size])])),
+            float(best.rss[size]),
+            bool(proven[size]),
+        )
+        for size in sizes
+    ]
+
+
+def _basis(terms: np.ndarray) -> np.ndarray:
+    """Orthogonal rows that span a block. They keep their lengths, so as not to magnify rounding."""
+    if terms.shape[1] == 1:
+        return terms.T
+    directions, lengths, _ = np.linalg.svd(terms, full_matrices=False)
+    return (directions * lengths).T[lengths >= kernel.DEPENDENT]
+
+
+def _project_out(rows: np.ndarray, count: int) -> int:
+    return kernel.project_out(rows, count, np.empty(len(rows)))
+
+
+class _Problem(NamedTuple):
+    """The blocks to choose from, with the kept ones projected out."""
+
+    rows: np.ndarray  # a row for each term, block after block, and the target last
+    widths: np.ndarray
+    kept_rank: int
+
+    @classmethod
+    def after(cls, kept: int, bases: list[np.ndarray], target: np.ndarray) -> "_Problem":
+        """The problem that is left once the first `kept` blocks are in the model."""
+        rows = kernel.with_probe(np.vstack([np.empty((0, len(target))), *bases]), target)
+        widths = np.array([len(basis) for basis in bases], dtype=np.int64)
+        kept_terms = int(widths[:kept].sum())
+        kept_rank = _project_out(rows, kept_terms)
+        return cls(rows[kept_terms:], widths[kept:], kept_rank)
+
+    @property
+    def first_rows(self) -> np.ndarray:
+        return np.cumsum(self.widths) - self.widths
+
+    def empty_best(self, largest: int) -> kernel.Best:
+        rss = np.full(largest + 1, np.inf)
+        rss[0] = self.rows[-1] @ self.rows[-1]
+        members = np.zeros((largest + 1, len(self.widths)), dtype=bool)
+        return kernel.Best(members, rss, np.full(largest + 1, self.kept_rank))
+
+    def offer_prefixes(self, best: kernel.Best, order: list[int]) -> None:
+        order = order[: len(best.rss) - 1]
+        by_block = np.split(self.rows, np.cumsum(self.widths))
+        rows = np.vstack([by_block[block] for block in [*order, -1]])
+        members = np.zeros(len(self.widths), dtype=bool)
+        rank = self.kept_rank
+        for size, block in enumerate(order, start=1):
+            rank += _project_out(rows, self.widths[block])
+            rows = rows[self.widths[block] :]
+            members[block] = True
+            kernel.offer(best, size, members, rows[-1] @ rows[-1], rank)
+
+    def trackable_terms(self) -> int:
+        """The most terms for which a floor is worth its factorisation.
+
+        More terms than rows usually fit perfectly, and a floor of zero prunes nothing.
+        """
+        terms, length = len(self.rows) - 1, self.rows.shape[1] - 1
+        rows = self.rows.copy()
+        _project_out(rows, terms)
+        fits_perfectly = rows[-1] @ rows[-1] < kernel.TIE
+        return min(terms + self.kept_rank, length if fits_perfectly else 2 * length)
+
+
+def _prove(problem: _Problem, best: kernel.Best, nodes: int) -> np.ndarray:
+    """Improve `best` within the budget, and return which of its sizes are proven."""
+    largest = len(best.rss) - 1
+    proven = np.isin(np.arange(largest + 1), [0, len(problem.widths)])
+    if proven.all():
+        return proven
+    tree = _Tree(problem, best)
+    # One pass over all sizes shares the most work. Should it fail, small sizes may yet be in reach.
+    if tree.search(1, tree.deepest, nodes * 0.75):
+        proven[: tree.deepest + 1] = True
+        return proven
+    for size in range(1, tree.deepest + 1):
+        if not tree.search(size, size, nodes):
+            logger.info("Best subsets: out of nodes; proven up to %d free columns", size - 1)
+            break
+        proven[size] = True
+    return proven
+
+
+class _Tree:
+    """The kernel's memory, and the count of nodes over all passes."""
+
+    def __init__(self, problem: _Problem, best: kernel.Best) -> None:
+        blocks, rows, tracked = len(problem.widths), problem.rows, problem.trackable_terms()
+        affordable = STACK_BYTES // (rows.nbytes + 8 * tracked**2)
+        self.deepest = levels = min(len(best.rss) - 1, max(affordable, 2))
+        self.problem = problem
+        self.best = best
+        self.spent = 0.0
+        self.stack = kernel.Stack(
+            widths=problem.widths,
+            nodes=np.zeros(levels, dtype=kernel.NODE),
+            free=np.empty((levels, blocks), dtype=np.int64),
+            residuals=np.empty((levels, *rows.shape)),
+            first_row=np.empty((levels, blocks), dtype=np.int64),
+            gains=np.empty((levels, blocks)),
+            owners=np.empty((levels, tracked), dtype=np.int64),
+            weights=np.empty((levels, tracked)),
+            inverse=np.empty((levels, tracked, tracked)),
+        )
+        self.scratch = kernel.Scratch(
+            rows=np.empty_like(rows),
+            factor=np.empty((tracked, tracked + 1)),
+            by_term=np.empty(len(rows)),
+            by_block=np.empty(blocks),
+            costs=np.empty(blocks),
+            least_costs=np.empty(blocks + 1),
+            members=np.empty(blocks, dtype=bool),
+        )
+
+    def search(self, smallest: int, largest: int, limit: float) -> bool:
+        """Search a range of sizes until `limit` nodes are spent in all; return whether it ended."""
+        self._plant(largest)
+        depth = 0 if largest > 1 else -1
+        while depth >= 0 and self.spent < limit:
+            budget = float(min(limit - self.spent, NODES_PER_REPORT))
+            depth, spent = kernel.explore(
+                self.stack, self.best, self.scratch, depth, smallest, budget
+            )
+            self.spent += spent
+            if depth >= 0:
+                logger.info(
+                    "Best subsets of %d to %d free columns: %d of %d nodes",
+                    *(smallest, largest, self.spent, limit),
+                )
+        return depth < 0
+
+    def _plant(self, largest: int) -> None:
+        """Set up the root, in which every block is free."""
+        problem, stack, root = self.problem, self.stack, self.stack.nodes[0]
+        root["free"], root["target"] = len(problem.widths), len(problem.rows) - 1
+        root["rank"], root["largest"] = problem.kept_rank, largest
+        root["tracked"], root["floor"], root["stale"] = 0, 0.0, True
+        stack.free[0] = np.arange(len(problem.widths))
+        stack.residuals[0] = problem.rows
+        stack.first_row[0] = problem.first_rows
+        kernel.try_additions(stack, self.best, self.scratch, 0)

@@ -54,6 +54,10 @@ def correlated(rng):
     return chain(rng, 30, 9, 0.8)
 
 
+def nearly_orthogonal(rng):
+    return [*chain(rng, 500, 8, 0.0), nominal(rng.integers(3, size=500))]
+
+
 def with_levels(rng):
     return chain(rng, 40, 5, 0.5) + [nominal(rng.integers(n, size=40)) for n in (2, 3, 4, 6)]
 
@@ -103,7 +107,7 @@ def hard(columns=24, rows=60):
     return problem(chain(rng, rows, columns, 0.8), rng.normal(size=rows))
 
 
-@pytest.mark.parametrize("table", [correlated, with_levels, dependent, wide])
+@pytest.mark.parametrize("table", [correlated, nearly_orthogonal, with_levels, dependent, wide])
 @pytest.mark.parametrize("kept", [(), (6, 2)])
 @pytest.mark.parametrize("noise", [0.0, 1.0, 10.0])
 def test_equals_brute_force_ties_included(table, kept, noise):
@@ -135,11 +139,12 @@ def test_max_size_cuts_the_list(max_size):
     assert [subset.blocks for subset in short] == full[:max_size]
 
 
-def test_small_max_size_is_cheap():
+@pytest.mark.parametrize(("count", "useful"), [(300, 10), (126, 0)])
+def test_small_max_size_is_cheap(count, useful):
     rng = np.random.default_rng(0)
-    columns = chain(rng, 1000, 300, 0.35)
-    y = sum(columns[::30]) + 3 * rng.normal(size=1000)
-    assert all(subset.proven for subset in search(*problem(columns, y), max_size=5, nodes=10**6))
+    columns = chain(rng, 2400, count, 0.1)
+    y = sum(columns[:useful]) + 3 * rng.normal(size=2400)
+    assert all(subset.proven for subset in search(*problem(columns, y), max_size=5, nodes=10**5))
 
 
 def test_stops_before_the_rank_is_too_high():

@@ -15,12 +15,14 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 DEPENDENT = 1e-9  # a term with less than this norm left adds no direction
 TIE = 1e-12  # a smaller difference in rss is a tie
 ROUNDING = 1e-13  # the floor counts directions down to here, since a subset may magnify them
 MAX_INFLATION = 1e6  # a larger variance inflation keeps a term out of H
 SAFETY = 1 - 1e-5  # shrinks what is read from H by more than its rounding error
+FEW = 6  # beyond so many blocks to add, the sum of their gains seldom prunes
 NODE_SIZE = 2000  # a node counts once more towards the budget for each so many numbers it updates
 
 NODE = np.dtype(
@@ -38,9 +40,9 @@ NODE = np.dtype(
 )
 
 # The kernel allocates nothing, so it can do without reference counts on its many array views.
-compiled = numba.njit(
-    cache=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"}, _nrt=False
-)
+_OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}, "_nrt": False}
+entry_point = numba.njit(cache=True, **_OPTIONS)
+compiled = register_jitable(**_OPTIONS)  # no wrapper for Python, which is slow to compile
 
 
 class Best(NamedTuple):
@@ -55,6 +57,7 @@ class Stack(NamedTuple):
     """The open nodes, by depth."""
 
     widths: np.ndarray  # [block] its number of terms
+    least_eigenvalue: float  # of the Gram matrix of all terms, each block made orthonormal
     nodes: np.ndarray  # [depth] of dtype NODE
     free: np.ndarray  # [depth, :] blocks, ascending
     residuals: np.ndarray  # [depth, term, :] a row for each term, and the target last
@@ -70,12 +73,12 @@ class Scratch(NamedTuple):
     factor: np.ndarray  # [tracked term, tracked term + 1]
     by_term: np.ndarray  # [term + 1]
     by_block: np.ndarray  # [block]
-    costs: np.ndarray  # [free block]
+    by_free: np.ndarray  # [free block]
     least_costs: np.ndarray  # [number of blocks dropped]
     members: np.ndarray  # [block]
 
 
-@compiled
+@entry_point
 def explore(
     stack: Stack, best: Best, scratch: Scratch, depth: int, smallest: int, budget: float
 ) -> tuple[int, float]:
@@ -86,11 +89,11 @@ def explore(
     spent = 0.0
     while depth >= 0 and spent < budget:
         node = stack.nodes[depth]
-        size = stack.residuals.shape[2] * node.target / NODE_SIZE
-        spent += 1 + size
+        work = stack.residuals.shape[2] * node.target / NODE_SIZE
+        spent += 1 + work
         # With two blocks or fewer left to choose, trying them all is as cheap as factoring.
         if node.stale and node.largest > depth + 2 and _factor(stack, scratch, depth):
-            spent += size * node.target / 2
+            spent += work * node.target / 2
         if _narrow(stack, best, scratch, depth, smallest):
             _branch(stack, scratch, depth, _strongest(stack, scratch, depth))
             depth += 1
@@ -105,7 +108,7 @@ def explore(
 # Candidates
 
 
-@compiled
+@entry_point
 def try_additions(stack: Stack, best: Best, scratch: Scratch, depth: int) -> None:
     """Score the fixed blocks with each single free one."""
     node, residuals = stack.nodes[depth], stack.residuals[depth]
@@ -137,7 +140,7 @@ def _gain(terms: np.ndarray, target: np.ndarray, scratch: Scratch) -> tuple[floa
     return _dot(target, target) - _dot(rows[width], rows[width]), rank
 
 
-@compiled
+@entry_point
 def offer(best: Best, size: int, members: np.ndarray, rss: float, rank: int) -> None:
     """Record a subset if it wins."""
     rss = max(rss, 0.0)
@@ -175,6 +178,8 @@ def _narrow(stack: Stack, best: Best, scratch: Scratch, depth: int, smallest: in
     # Size depth + 1 was settled by try_additions.
     for size in range(min(node.largest, depth + node.free), max(depth + 2, smallest) - 1, -1):
         bound = node.floor + scratch.least_costs[depth + node.free - size]
+        if bound <= best.rss[size] + TIE:
+            bound = max(bound, _rss_after_adding(stack, scratch, depth, size - depth))
         if bound < best.rss[size] - TIE or (
             bound <= best.rss[size] + TIE and _may_win_tie(stack, best, scratch, depth, size)
         ):
@@ -195,47 +200,60 @@ def _may_win_tie(stack: Stack, best: Best, scratch: Scratch, depth: int, size: i
 def _bound_costs(stack: Stack, scratch: Scratch, depth: int) -> None:
     """For each count d, a lower bound on what dropping any d free blocks adds to the floor."""
     node = stack.nodes[depth]
-    costs, least = scratch.costs, scratch.least_costs
-    _clear(least[: node.free + 1])
     if node.tracked == 0:
+        _clear(scratch.least_costs)
         return
-    _clear(scratch.by_block)
     _additive_costs(stack, scratch, depth)
     for i in range(node.free):
-        costs[i] = SAFETY * scratch.by_block[stack.free[depth, i]]
-    # Sorting by counting has no branches to mispredict. Equal costs land on the same place.
+        scratch.by_free[i] = SAFETY * scratch.by_block[stack.free[depth, i]]
+    _sum_smallest(scratch.by_free[: node.free], scratch.least_costs)
+
+
+@compiled
+def _rss_after_adding(stack: Stack, scratch: Scratch, depth: int, count: int) -> float:
+    """A lower bound on the rss of the fixed blocks with any `count` free ones.
+
+    Together, blocks gain at most the sum of their own gains over the least eigenvalue.
+    """
+    if count > FEW or stack.least_eigenvalue == 0:
+        return 0.0
+    node = stack.nodes[depth]
+    gains = scratch.by_free[: node.free]
     for i in range(node.free):
-        place = 1
-        for j in range(node.free):
-            place += costs[j] < costs[i]
-        least[place] = costs[i]
-    cost = 0.0
-    for count in range(1, node.free + 1):
-        cost = max(cost, least[count])
-        least[count] = least[count - 1] + cost
+        gains[i] = stack.gains[depth, stack.free[depth, i]]
+    total = 0.0
+    for _ in range(count):
+        top = 0
+        for i in range(node.free):
+            top = i if gains[i] > gains[top] else top
+        total += gains[top]
+        gains[top] = 0.0
+    target = stack.residuals[depth, node.target]
+    return _dot(target, target) - total / stack.least_eigenvalue
 
 
 @compiled
 def _additive_costs(stack: Stack, scratch: Scratch, depth: int) -> None:
-    """A cost for each term, such that dropping any set of terms adds at least the sum of theirs.
+    """Set a cost for each block, such that dropping any set of them adds at least their sum.
 
-    Dropping D adds b' inv(H[D, D]) b, which is at least 2 t'b - t'Ht for every t that is zero
-    outside D. Take t = s v on D, with v = b / diag(H) and s >= 0. As 2 s_i s_j <= s_i² + s_j²,
-    t'Ht is at most the sum over D of s_i² c_i, with c_i = sum over all j of max(v_i H_ij v_j, 0).
-    The best s then leaves the sum over D of (v_i b_i)² / c_i.
+    Dropping terms D adds b' inv(H[D, D]) b, which is at least 2 t'b - t'Ht for any t that is
+    zero outside D. Take t_i = s_i v_i on D, with the steps v = b / diag(H) and s >= 0. As
+    2 s_i s_j <= s_i² + s_j², t'Ht is at most the sum over D of s_i² c_i, where the crowding c_i
+    sums max(v_i H_ij v_j, 0) over all j. The best s leaves the sum over D of (v_i b_i)² / c_i.
     """
     count = stack.nodes[depth].tracked
     inverse, weights = stack.inverse[depth], stack.weights[depth]
     steps = scratch.by_term
+    _clear(scratch.by_block)
     for i in range(count):
         steps[i] = weights[i] / inverse[i, i]
     for i in range(count):
         crowding = 0.0
         for j in range(count):
             product = steps[i] * inverse[i, j] * steps[j]
-            crowding += product + abs(product)
+            crowding += (product + abs(product)) / 2  # max(product, 0), in a form that vectorises
         if crowding > 0:
-            scratch.by_block[stack.owners[depth, i]] += 2 * (steps[i] * weights[i]) ** 2 / crowding
+            scratch.by_block[stack.owners[depth, i]] += (steps[i] * weights[i]) ** 2 / crowding
 
 
 @compiled
@@ -296,13 +314,13 @@ def _strongest(stack: Stack, scratch: Scratch, depth: int) -> int:
     """The free block that would be missed most, so that the branch without it is soon pruned."""
     node, costs = stack.nodes[depth], scratch.by_block
     free = stack.free[depth, : node.free]
-    for block in free:
-        costs[block] = 0.0
+    _clear(costs)
     for term in range(node.tracked):
         cost = stack.weights[depth, term] ** 2 / stack.inverse[depth, term, term]
         costs[stack.owners[depth, term]] += cost
     strongest, most = free[0], 0.0
     for block in free:
+        # An untracked block has no known cost; what it gains stands in.
         worth = costs[block] if costs[block] > 0 else stack.gains[depth, block]
         if worth > most + TIE:
             strongest, most = block, worth
@@ -401,7 +419,7 @@ def with_probe(terms: np.ndarray, target: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(np.block([[terms, probe[:, None]], [target, 0.0]]))
 
 
-@compiled
+@entry_point
 def project_out(rows: np.ndarray, count: int, spare: np.ndarray) -> int:
     """Project the first `count` rows out of the later ones, in place, and return their rank."""
     rank = 0
@@ -431,6 +449,22 @@ def _eliminate(rows: np.ndarray, tolerance: float, factor_row: np.ndarray) -> bo
 def _adds_direction(residual: np.ndarray, square: float, tolerance: float) -> bool:
     """Whether a residual with this sum of squares is more than rounding (see `with_probe`)."""
     return square >= tolerance**2 and square > 2 * residual[-1] ** 2
+
+
+@compiled
+def _sum_smallest(values: np.ndarray, sums: np.ndarray) -> None:
+    """Set sums[d] to the sum of the d smallest values, none of which is negative."""
+    _clear(sums)
+    # Sorting by counting has no branches to mispredict. Equal values land on the same place.
+    for value in values:
+        place = 1
+        for i in range(len(values)):
+            place += values[i] < value
+        sums[place] = value
+    value = 0.0
+    for count in range(1, len(values) + 1):
+        value = max(value, sums[count])
+        sums[count] = sums[count - 1] + value
 
 
 @compiled

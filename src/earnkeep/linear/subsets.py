@@ -1,6 +1,7 @@
 """The best subset of columns of each size, exactly, by branch and bound."""
 
 import logging
+import math
 from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from earnkeep.linear import branch_and_bound as kernel
 logger = logging.getLogger(__name__)
 
 STACK_BYTES = 2**28  # sizes that would need a deeper stack than this holds stay unproven
+FIRST_PASS_SHARE = 0.75  # of the budget
 NODES_PER_REPORT = 2_000_000
 
 
@@ -50,7 +52,7 @@ def search(
         return []
 
     bases = [_basis(terms[:, blocks[block]]) for block in kept + free]
-    problem = _Problem.after(len(kept), bases, target)
+    problem = _Problem(bases, target, len(kept))
     best = problem.empty_best(largest)
     position = {block: index for index, block in enumerate(free)}
     for start in (free, *starts):
@@ -80,25 +82,17 @@ def _project_out(rows: np.ndarray, count: int) -> int:
     return kernel.project_out(rows, count, np.empty(len(rows)))
 
 
-class _Problem(NamedTuple):
-    """The blocks to choose from, with the kept ones projected out."""
+class _Problem:
+    """The blocks to choose from, once the first `kept` are projected out."""
 
-    rows: np.ndarray  # a row for each term, block after block, and the target last
-    widths: np.ndarray
-    kept_rank: int
-
-    @classmethod
-    def after(cls, kept: int, bases: list[np.ndarray], target: np.ndarray) -> "_Problem":
-        """The problem that is left once the first `kept` blocks are in the model."""
+    def __init__(self, bases: list[np.ndarray], target: np.ndarray, kept: int) -> None:
         rows = kernel.with_probe(np.vstack([np.empty((0, len(target))), *bases]), target)
         widths = np.array([len(basis) for basis in bases], dtype=np.int64)
         kept_terms = int(widths[:kept].sum())
-        kept_rank = _project_out(rows, kept_terms)
-        return cls(rows[kept_terms:], widths[kept:], kept_rank)
-
-    @property
-    def first_rows(self) -> np.ndarray:
-        return np.cumsum(self.widths) - self.widths
+        self.kept_rank = _project_out(rows, kept_terms)
+        self.rows = rows[kept_terms:]  # one for each term, block after block, and the target last
+        self.widths = widths[kept:]
+        self.blocks = np.split(self.rows, np.cumsum(self.widths))[:-1]
 
     def empty_best(self, largest: int) -> kernel.Best:
         rss = np.full(largest + 1, np.inf)
@@ -108,8 +102,7 @@ class _Problem(NamedTuple):
 
     def offer_prefixes(self, best: kernel.Best, order: list[int]) -> None:
         order = order[: len(best.rss) - 1]
-        by_block = np.split(self.rows, np.cumsum(self.widths))
-        rows = np.vstack([by_block[block] for block in [*order, -1]])
+        rows = np.vstack([*(self.blocks[block] for block in order), self.rows[-1]])
         members = np.zeros(len(self.widths), dtype=bool)
         rank = self.kept_rank
         for size, block in enumerate(order, start=1):
@@ -117,6 +110,14 @@ class _Problem(NamedTuple):
             rows = rows[self.widths[block] :]
             members[block] = True
             kernel.offer(best, size, members, rows[-1] @ rows[-1], rank)
+
+    def least_eigenvalue(self) -> float:
+        """Of the Gram matrix with each block made orthonormal; rounded down, to be a safe bound."""
+        if len(self.rows) > self.rows.shape[1]:
+            return 0.0
+        bases = np.hstack([np.linalg.qr(rows.T)[0] for rows in self.blocks])
+        least = np.linalg.eigvalsh(bases.T @ bases).min(initial=1.0)
+        return max(math.floor(1000 * least - 0.5), 0) / 1000
 
     def trackable_terms(self) -> int:
         """The most terms for which a floor is worth its factorisation.
@@ -138,7 +139,7 @@ def _prove(problem: _Problem, best: kernel.Best, nodes: int) -> np.ndarray:
         return proven
     tree = _Tree(problem, best)
     # One pass over all sizes shares the most work. Should it fail, small sizes may yet be in reach.
-    if tree.search(1, tree.deepest, nodes * 0.75):
+    if tree.search(1, tree.deepest, nodes * FIRST_PASS_SHARE):
         proven[: tree.deepest + 1] = True
         return proven
     for size in range(1, tree.deepest + 1):
@@ -161,6 +162,7 @@ class _Tree:
         self.spent = 0.0
         self.stack = kernel.Stack(
             widths=problem.widths,
+            least_eigenvalue=problem.least_eigenvalue(),
             nodes=np.zeros(levels, dtype=kernel.NODE),
             free=np.empty((levels, blocks), dtype=np.int64),
             residuals=np.empty((levels, *rows.shape)),
@@ -175,7 +177,7 @@ class _Tree:
             factor=np.empty((tracked, tracked + 1)),
             by_term=np.empty(len(rows)),
             by_block=np.empty(blocks),
-            costs=np.empty(blocks),
+            by_free=np.empty(blocks),
             least_costs=np.empty(blocks + 1),
             members=np.empty(blocks, dtype=bool),
         )
@@ -191,10 +193,7 @@ class _Tree:
             )
             self.spent += spent
             if depth >= 0:
-                logger.info(
-                    "Best subsets of %d to %d free columns: %d of %d nodes",
-                    *(smallest, largest, self.spent, limit),
-                )
+                logger.info("Best subsets of up to %d columns: %d nodes", largest, self.spent)
         return depth < 0
 
     def _plant(self, largest: int) -> None:
@@ -205,5 +204,5 @@ class _Tree:
         root["tracked"], root["floor"], root["stale"] = 0, 0.0, True
         stack.free[0] = np.arange(len(problem.widths))
         stack.residuals[0] = problem.rows
-        stack.first_row[0] = problem.first_rows
+        stack.first_row[0] = np.cumsum(problem.widths) - problem.widths
         kernel.try_additions(stack, self.best, self.scratch, 0)

@@ -188,6 +188,12 @@ def test_never_worse_than_a_start():
     assert found.blocks == exact.blocks
 
 
+def test_a_quick_search_leaves_its_starts_unread():
+    starts = iter([[0, 1]])
+    search(*draw(correlated, 0), nodes=PLENTY, starts=starts)
+    assert next(starts) == [0, 1]
+
+
 def test_sizes_beyond_the_stack_are_unproven(monkeypatch):
     monkeypatch.setattr(subsets, "STACK_BYTES", 0)
     found = search(*draw(correlated, 0), nodes=PLENTY)

@@ -2,8 +2,8 @@
 
 import logging
 import math
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Sequence
+from itertools import compress, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,8 @@ from earnkeep.linear import branch_and_bound as kernel
 logger = logging.getLogger(__name__)
 
 STACK_BYTES = 2**28  # sizes that would need a deeper stack than this holds stay unproven
-FIRST_PASS_SHARE = 0.75  # of the budget
+QUICK = 2000  # nodes that take about as long as working out the warm starts
+JOINT_SHARE = 0.75  # of the budget, for searching all sizes at once
 NODES_PER_REPORT = 2_000_000
 
 
@@ -32,7 +33,7 @@ def search(
     max_size: int | None = None,
     max_rank: int | None = None,
     nodes: int,
-    starts: Sequence[Sequence[int]] = (),
+    starts: Iterable[Sequence[int]] = (),
 ) -> list[Subset]:
     """The subset of blocks with the least rss, for each size from `len(kept)` to `max_size`.
 
@@ -43,7 +44,8 @@ def search(
 
     Once the budget of `nodes` is spent, the sizes still open get the best subset found, which is
     no worse than any prefix of the orders of blocks in `starts`. A large node counts as several,
-    so that a budget takes about as long on any table.
+    so that a budget takes about as long on any table. A search that ends quickly never reads
+    `starts`, so a generator spares their cost.
     """
     kept = sorted({int(block) for block in kept})
     free = sorted(set(range(len(blocks))).difference(kept))
@@ -53,16 +55,15 @@ def search(
 
     bases = [_basis(terms[:, blocks[block]]) for block in kept + free]
     problem = _Problem(bases, target, len(kept))
-    best = problem.empty_best(largest)
+    best = problem.first_guess(largest)
     position = {block: index for index, block in enumerate(free)}
-    for start in (free, *starts):
-        problem.offer_prefixes(best, [position[block] for block in start if block in position])
-    proven = _prove(problem, best, nodes)
+    orders = ([position[block] for block in start if block in position] for start in starts)
+    proven = _prove(problem, best, nodes, orders)
 
     sizes = takewhile(lambda k: max_rank is None or best.rank[k] <= max_rank, range(largest + 1))
     return [
         Subset(
-            tuple(sorted(kept + [free[index] for index in np.flatnonzero(best.members[size])])),
+            tuple(sorted([*kept, *compress(free, best.members[size].tolist())])),
             float(best.rss[size]),
             bool(proven[size]),
         )
@@ -72,10 +73,19 @@ def search(
 
 def _basis(terms: np.ndarray) -> np.ndarray:
     """Orthogonal rows that span a block. They keep their lengths, so as not to magnify rounding."""
-    if terms.shape[1] == 1:
+    if terms.shape[1] == 1 and terms.any():
         return terms.T
     directions, lengths, _ = np.linalg.svd(terms, full_matrices=False)
     return (directions * lengths).T[lengths >= kernel.DEPENDENT]
+
+
+def _least_eigenvalue(terms: np.ndarray) -> float:
+    """Of the correlations between rows; rounded down, so that it is safe and the same anywhere."""
+    if len(terms) > terms.shape[1]:
+        return 0.0
+    units = terms / np.linalg.norm(terms, axis=1, keepdims=True)
+    least = np.linalg.eigvalsh(units @ units.T).min(initial=1.0)
+    return max(math.floor(1000 * least - 0.5), 0) / 1000
 
 
 def _project_out(rows: np.ndarray, count: int) -> int:
@@ -86,19 +96,24 @@ class _Problem:
     """The blocks to choose from, once the first `kept` are projected out."""
 
     def __init__(self, bases: list[np.ndarray], target: np.ndarray, kept: int) -> None:
-        rows = kernel.with_probe(np.vstack([np.empty((0, len(target))), *bases]), target)
+        terms = np.vstack([np.empty((0, len(target))), *bases])
+        rows = kernel.with_probe(terms, target)
         widths = np.array([len(basis) for basis in bases], dtype=np.int64)
         kept_terms = int(widths[:kept].sum())
         self.kept_rank = _project_out(rows, kept_terms)
         self.rows = rows[kept_terms:]  # one for each term, block after block, and the target last
         self.widths = widths[kept:]
+        self.least_eigenvalue = _least_eigenvalue(terms)
         self.blocks = np.split(self.rows, np.cumsum(self.widths))[:-1]
 
-    def empty_best(self, largest: int) -> kernel.Best:
+    def first_guess(self, largest: int) -> kernel.Best:
+        """The first blocks, for each size: what every tie comes down to if nothing beats them."""
         rss = np.full(largest + 1, np.inf)
         rss[0] = self.rows[-1] @ self.rows[-1]
         members = np.zeros((largest + 1, len(self.widths)), dtype=bool)
-        return kernel.Best(members, rss, np.full(largest + 1, self.kept_rank))
+        best = kernel.Best(members, rss, np.full(largest + 1, self.kept_rank))
+        self.offer_prefixes(best, list(range(largest)))
+        return best
 
     def offer_prefixes(self, best: kernel.Best, order: list[int]) -> None:
         order = order[: len(best.rss) - 1]
@@ -110,14 +125,6 @@ class _Problem:
             rows = rows[self.widths[block] :]
             members[block] = True
             kernel.offer(best, size, members, rows[-1] @ rows[-1], rank)
-
-    def least_eigenvalue(self) -> float:
-        """Of the Gram matrix with each block made orthonormal; rounded down, to be a safe bound."""
-        if len(self.rows) > self.rows.shape[1]:
-            return 0.0
-        bases = np.hstack([np.linalg.qr(rows.T)[0] for rows in self.blocks])
-        least = np.linalg.eigvalsh(bases.T @ bases).min(initial=1.0)
-        return max(math.floor(1000 * least - 0.5), 0) / 1000
 
     def trackable_terms(self) -> int:
         """The most terms for which a floor is worth its factorisation.
@@ -131,15 +138,21 @@ class _Problem:
         return min(terms + self.kept_rank, length if fits_perfectly else 2 * length)
 
 
-def _prove(problem: _Problem, best: kernel.Best, nodes: int) -> np.ndarray:
+def _prove(
+    problem: _Problem, best: kernel.Best, nodes: int, starts: Iterable[list[int]]
+) -> np.ndarray:
     """Improve `best` within the budget, and return which of its sizes are proven."""
     largest = len(best.rss) - 1
     proven = np.isin(np.arange(largest + 1), [0, len(problem.widths)])
     if proven.all():
         return proven
     tree = _Tree(problem, best)
+    if tree.deepest == largest and tree.search(1, largest, min(nodes * JOINT_SHARE, QUICK)):
+        return np.ones_like(proven)
+    for order in starts:
+        problem.offer_prefixes(best, order)
     # One pass over all sizes shares the most work. Should it fail, small sizes may yet be in reach.
-    if tree.search(1, tree.deepest, nodes * FIRST_PASS_SHARE):
+    if tree.search(1, tree.deepest, nodes * JOINT_SHARE):
         proven[: tree.deepest + 1] = True
         return proven
     for size in range(1, tree.deepest + 1):
@@ -162,7 +175,7 @@ class _Tree:
         self.spent = 0.0
         self.stack = kernel.Stack(
             widths=problem.widths,
-            least_eigenvalue=problem.least_eigenvalue(),
+            least_eigenvalue=problem.least_eigenvalue,
             nodes=np.zeros(levels, dtype=kernel.NODE),
             free=np.empty((levels, blocks), dtype=np.int64),
             residuals=np.empty((levels, *rows.shape)),
@@ -192,7 +205,7 @@ class _Tree:
                 self.stack, self.best, self.scratch, depth, smallest, budget
             )
             self.spent += spent
-            if depth >= 0:
+            if spent >= NODES_PER_REPORT:
                 logger.info("Best subsets of up to %d columns: %d nodes", largest, self.spent)
         return depth < 0
 

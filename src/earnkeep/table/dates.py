@@ -24,10 +24,13 @@ _CLEAR = re.compile(
 )
 _SHORT_YEAR = re.compile(rf"(\d\d?[- /]{_MONTH}[- /])(\d\d)({_TIME})", re.I)
 _WHOLE_MONTH = re.compile(rf"(19|20)\d\d-(0[1-9]|1[0-2])|{_MONTH}[- ]\d{{4}}", re.I)
+_FORMS = [_CLEAR, _YEAR_LAST, _SHORT_YEAR, _WHOLE_MONTH]
 
 
 def as_dates(column: Distinct, day_first: bool | None) -> Column | None:
     """The column as naive datetimes, or None if it holds something else. Doubt is refused."""
+    if not any(form.fullmatch(spell(cell)) for cell in column.sample() for form in _FORMS):
+        return None
     cells = [spell(cell) for cell in column.counts if not is_gap(cell)]
     clear = {cell: cell for cell in cells if _CLEAR.fullmatch(cell)}
     if all(_WHOLE_MONTH.fullmatch(cell) for cell in cells):

@@ -6,6 +6,7 @@ import io
 import re
 import statistics
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -22,12 +23,14 @@ from earnkeep import names
 from earnkeep.config import Read
 from earnkeep.errors import InputError
 from earnkeep.table import layout, limits
+from earnkeep.table.plain import plain_numbers
 
 _BLOCK = 2**22
-# With every encoding on offer, a lone `é` or `£` is taken for Thai or Polish.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932"]
-_MAYBE_WHOLE = r"^[-+]?(\d+|[1-9]\d{0,2}\.\d{3})$"
-_FLOAT = pa.float64()
+# With every encoding on offer, a lone `é` or `£` is taken for Thai, Polish or Russian.
+_ENCODINGS = [
+    *["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"],
+    *["cp1252", "cp932", "cp949", "gb18030"],
+]
 
 
 @dataclass(frozen=True)
@@ -39,15 +42,15 @@ class _File:
     lines_before_data: int
     lines: int
     width: int
+    worded: set[int]  # columns whose first cells already rule out plain numbers
 
 
 def read_delimited(path: Path, read: Read, *, convert: bool) -> pd.DataFrame:
     """The cells as text. With `convert`, columns of plain numbers are float64 already."""
     try:
         file = _survey(path, read)
-        everything = range(file.width)
-        columns = _columns(file, read, text=() if convert else everything)
-    except (UnicodeError, LookupError) as error:
+        columns = _columns(file, read, text=file.worded if convert else range(file.width))
+    except UnicodeError as error:
         raise _encoding_refusal(error) from error
     except (pa.ArrowInvalid, csv.Error, clevercsv.Error) as error:
         if "invalid UTF8" in str(error):
@@ -71,9 +74,19 @@ def _open(path: Path) -> pa.NativeFile:
 
 def _survey(path: Path, read: Read) -> _File:
     top, lines = _top_and_lines(path)
-    encoding = read.encoding or chardet.detect(top, include_encodings=_ENCODINGS)["encoding"]
+    encoding = (
+        read.encoding
+        or chardet.detect(top, max_bytes=_BLOCK, include_encodings=_ENCODINGS)["encoding"]
+    )
     if encoding is None:
-        raise InputError("it is not a table in CSV, Excel, OpenDocument or Parquet format.")
+        raise InputError(
+            "it is not a table in CSV, Excel, OpenDocument or Parquet format. "
+            "If it is text with control characters, set `read.encoding`."
+        )
+    try:
+        "".encode(encoding)
+    except LookupError as error:
+        raise _encoding_refusal(f"{encoding!r} is not a text encoding") from error
     encoding = codecs.lookup(encoding).name
     text = codecs.getincrementaldecoder(encoding)().decode(top).removeprefix("\ufeff")
     separator = read.separator or _separator(text)
@@ -93,7 +106,13 @@ def _survey(path: Path, read: Read) -> _File:
     limits.check_shape(lines - last_lines[at], width)
     if not any("".join(row).strip() for row in rows[at + 1 :]) and lines <= reader.line_num + 1:
         raise InputError("it has a header but no rows of data.")
-    return _File(path, encoding, separator, header, last_lines[at], lines, width)
+    worded = {
+        position
+        for row in rows[at + 1 : at + 4]
+        for position, cell in enumerate(row[:width])
+        if cell.strip("0123456789+-.eE") and cell not in read.missing
+    }
+    return _File(path, encoding, separator, header, last_lines[at], lines, width, worded)
 
 
 def _top_and_lines(path: Path) -> tuple[bytes, int]:
@@ -113,7 +132,8 @@ def _top_and_lines(path: Path) -> tuple[bytes, int]:
 def _separator(text: str) -> str:
     if declared := re.match(r'"?sep=(.)', text):
         return declared[1]
-    sample = "".join(text[:20_000].replace("\0", "").splitlines(keepends=True)[: layout.TOP_ROWS])
+    lines = text[:6000].replace("\0", "").splitlines(keepends=True)
+    sample = "".join(lines[:-1] if len(lines) > 3 else lines)
     dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
     return (dialect and dialect.delimiter) or ","
 
@@ -123,18 +143,21 @@ def _columns(file: _File, read: Read, text: Collection[int]) -> list[layout.Colu
     # The system backs only the pages that are written, so columns of text cost nothing here.
     numbers = np.empty((file.width, file.lines))
     texts: dict[int, list[pa.Array]] = {position: [] for position in text}
-    markers = pa.array(["", *read.missing])
     late = set()
     rows = 0
-    for batch in _batches(file):
-        for position, cells in enumerate(batch.columns):
-            values = None if position in texts else _plain_numbers(cells, markers, read.decimal)
+    for batch in _read_ahead(_batches(file)):
+        cells = batch.columns
+        numeric = [position for position in range(file.width) if position not in texts]
+        converted = plain_numbers([cells[position] for position in numeric], read)
+        for i, values in zip(numeric, converted, strict=True):
             if values is not None:
-                numbers[position, rows : rows + len(cells)] = values
+                numbers[i, rows : rows + len(batch)] = values
                 continue
-            if rows and position not in texts:
-                late.add(position)
-            texts.setdefault(position, []).append(cells)
+            texts[i] = []
+            if rows:
+                late.add(i)
+        for position, chunks in texts.items():
+            chunks.append(cells[position])
         rows += len(batch)
     if late:
         # These began as plain numbers, whose spelling was not kept.
@@ -150,30 +173,13 @@ def _columns(file: _File, read: Read, text: Collection[int]) -> list[layout.Colu
     ]
 
 
-def _plain_numbers(cells: pa.Array, markers: pa.Array, decimal: str | None) -> np.ndarray | None:
-    """The values, if every cell is a gap or a number that needs no second look."""
-    cells = _without(markers, cells)
-    try:
-        values = cells.cast(_FLOAT).to_numpy(zero_copy_only=False)
-    except pa.ArrowInvalid:
-        return None
-    if np.count_nonzero(np.isfinite(values)) + cells.null_count < len(values):
-        return None
-    first = cells[0].as_py()
-    may_be_whole = first is None or re.match(_MAYBE_WHOLE, first)
-    if decimal == "," or (may_be_whole and _all_match(cells, _MAYBE_WHOLE)):
-        # A point may group thousands, and a leading zero or great length makes a code.
-        return values if _all_match(cells, r"^[-+]?(0|[1-9]\d{0,14})$") else None
-    return values
-
-
-def _without(markers: pa.Array, cells: pa.Array) -> pa.Array:
-    is_marker = pc.is_in(cells, markers)
-    return pc.if_else(is_marker, None, cells) if is_marker.true_count else cells
-
-
-def _all_match(cells: pa.Array, pattern: str) -> bool:
-    return pc.match_substring_regex(cells, pattern).false_count == 0
+def _read_ahead(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Splits the next block into cells while the caller converts this one."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = pool.submit(next, batches, None)
+            yield batch
 
 
 def _batches(file: _File) -> Iterator[pa.RecordBatch]:
@@ -192,7 +198,7 @@ def _batches(file: _File) -> Iterator[pa.RecordBatch]:
         skip_rows=file.lines_before_data,
         encoding="utf8" if file.encoding in ("ascii", "utf-8", "utf-8-sig") else file.encoding,
         # Each block costs a few calls a column, so a wide table gets large blocks.
-        block_size=max(_BLOCK, 8000 * file.width),
+        block_size=max(_BLOCK, 4000 * file.width),
         use_threads=False,
     )
     parsing = pyarrow.csv.ParseOptions(
@@ -231,7 +237,8 @@ def _check_last_column(file: _File, column: layout.Column) -> None:
             f"the header has {names.count(len(file.header), 'name')}, but the rows have "
             f"{file.width} cells. Name every column, or set `read.separator` or `read.header_row`."
         )
-    if len(column) and str(column[-1]).endswith("\n") and file.separator in column[-1]:
+    *swallowed, end = str(column[-1] if len(column) else "").split("\n")
+    if any(line.count(file.separator) == file.width - 1 for line in swallowed[1:]) and not end:
         raise InputError(f"data row {len(column)} opens a quote that is never closed. Remove it.")
 
 

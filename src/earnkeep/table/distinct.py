@@ -24,6 +24,10 @@ class Distinct:
             if cell != "" and spell(cell) not in missing:
                 self.counts[cell] = self.counts.get(cell, 0) + rows
 
+    def sample(self) -> list[Cell]:
+        """Enough cells, from all over, to show that a long column of text is nothing else."""
+        return list(self.counts)[:: 1 + len(self.counts) // 500]
+
     def rows(self, cells: Iterable[Cell]) -> int:
         return sum(self.counts[cell] for cell in cells)
 

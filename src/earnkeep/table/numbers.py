@@ -22,9 +22,12 @@ def as_numbers(
     column: Distinct, decimal: str | None, mark_elsewhere: Callable[[str], str | None]
 ) -> np.ndarray | None:
     """The column as float64, or None if it holds something else. Doubt is refused."""
+    if not any(map(quantity, column.sample())):
+        return None
     cells = [cell for cell in column.counts if not is_gap(cell)]
     found = {cell: number for cell in cells if (number := quantity(cell))}
-    if not found or are_codes(cells):
+    # `50-, 55-, 60-` are age bands, not an accountant's negative numbers.
+    if not found or are_codes(cells) or all(spell(cell).endswith("-") for cell in cells):
         return None
     numbers = _with_real_units(found)
     if odd := [cell for cell in cells if cell not in numbers]:
@@ -80,8 +83,10 @@ def _is_mostly_numbers(column: Distinct, numbers: Quantities, odd: list[Cell]) -
         are_whole = all(_any_value(number).is_integer() for number in numbers.values())
         all_recur = odd_rows >= max(3, number_rows / 20) and number_rows >= 2 * len(numbers)
         return number_rows > odd_rows and not (all_recur or (are_bands and are_whole))
-    # Ticket and part numbers: many have letters, and no two are alike.
-    if len(odd) > max(10, len(numbers) / 10) and all(spell(cell).isdigit() for cell in numbers):
+    # Keys: ticket numbers of which many have letters, or families 136 and 136A.
+    are_varied = len(odd) > max(10, len(numbers) / 10)
+    are_lettered = all(re.fullmatch(r"\d+[a-dA-D]", spell(cell)) for cell in odd)
+    if (are_varied or are_lettered) and all(spell(cell).isdigit() for cell in numbers):
         return False
     return number_rows > odd_rows or len(numbers) > 4 * len(odd)
 

@@ -24,7 +24,10 @@ def read_table(
 ) -> pd.DataFrame:
     """The file's data rows, typed as `parse_cells` describes."""
     with _refusals_naming(path):
-        return parse_cells(_load(path, read, convert=True), read, as_text=as_text, wanted=wanted)
+        table = parse_cells(_load(path, read, convert=True), read, as_text=as_text, wanted=wanted)
+        if wanted is None:
+            layout.refuse_unlabelled_total(table)
+        return table
 
 
 def read_cells(path: Path, read: Read = DEFAULTS) -> pd.DataFrame:

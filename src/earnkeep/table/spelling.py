@@ -49,6 +49,9 @@ class Quantity(NamedTuple):
 
 
 def tidy(text: str) -> str:
+    # A space after the separator hides the quotes from the CSV parser.
+    if text.startswith(' "') and text.endswith('"'):
+        text = text[2:-1]
     if not text.isascii() or "\0" in text:
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     return " ".join(text.split())

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ def read_workbook(path: Path, read: Read) -> pd.DataFrame:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         rows = _rows(book, _sheet_name(book, read.sheet))
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(
             f"it is not a workbook that can be read ({error}). "
             "Save it again without a password, or unpack it if it is a zip archive."
@@ -68,7 +69,8 @@ def _sheet_name(book: CalamineWorkbook, asked: str | None) -> str:
 
 
 def _rows(book: CalamineWorkbook, name: str, most: int | None = None) -> list[list[Any]]:
-    return book.get_sheet_by_name(name).to_python(skip_empty_area=False, nrows=most)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    return sheet.to_python(skip_empty_area=False, nrows=most)
 
 
 def _filled(row: list[Any]) -> int:

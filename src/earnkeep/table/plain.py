@@ -1,0 +1,56 @@
+"""The fast way with numbers: many columns at once, where no cell needs a second look."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from earnkeep.config import Read
+
+# A point may group thousands, and a leading zero or a great length makes a code.
+_MAYBE_WHOLE = re.compile(r"^[-+]?(\d+|[1-9]\d{0,2}\.\d{3})$")
+_SURELY_WHOLE = r"^[-+]?(0|[1-9]\d{0,14})$"
+
+
+def plain_numbers(columns: list[pa.Array], read: Read) -> list[np.ndarray | None]:
+    """For each column of text, its values if it holds only plain numbers and gaps."""
+    if not columns:
+        return []
+    shape = len(columns), len(columns[0])
+    cells = _without_markers(pa.concat_arrays(columns), read)
+    try:
+        values = _grid(cells.cast(pa.float64()), shape)
+    except pa.ArrowInvalid:
+        half = len(columns) // 2
+        if half == 0:
+            return [None]
+        return plain_numbers(columns[:half], read) + plain_numbers(columns[half:], read)
+
+    is_plain = (np.isfinite(values) | _grid(cells.is_null(), shape)).all(axis=1)
+    # Patterns are slow, and a first cell such as 0.25 shows that a column needs none.
+    firsts = cells.take(np.arange(0, len(cells), shape[1])).to_pylist()
+    if read.decimal == ",":
+        is_plain &= _all_match(cells, _SURELY_WHOLE, shape[1])
+    elif unsure := [i for i, cell in enumerate(firsts) if not cell or _MAYBE_WHOLE.match(cell)]:
+        cells = pa.concat_arrays([cells.slice(i * shape[1], shape[1]) for i in unsure])
+        is_whole = _all_match(cells, _SURELY_WHOLE, shape[1])
+        if not is_whole.all():
+            is_plain[unsure] &= is_whole | ~_all_match(cells, _MAYBE_WHOLE.pattern, shape[1])
+    return [column if plain else None for column, plain in zip(values, is_plain, strict=True)]
+
+
+def _without_markers(cells: pa.Array, read: Read) -> pa.Array:
+    markers = ["", *read.missing]
+    if pc.min(pc.binary_length(cells)).as_py() > max(len(m.encode()) for m in markers):
+        return cells
+    return pc.if_else(pc.is_in(cells, pa.array(markers)), None, cells)
+
+
+def _all_match(cells: pa.Array, pattern: str, rows: int) -> np.ndarray:
+    matches = pc.match_substring_regex(cells, pattern).fill_null(True)
+    return np.asarray(_grid(matches, (-1, rows)).all(axis=1))
+
+
+def _grid(cells: pa.Array, shape: tuple[int, int]) -> np.ndarray:
+    return cells.to_numpy(zero_copy_only=False).reshape(shape)

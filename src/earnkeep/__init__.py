@@ -1,0 +1,21 @@
+"""Which columns of a table earn their keep in a linear model."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from earnkeep.api import best_subsets, k_curve, least_squares
+    from earnkeep.errors import InputError
+    from earnkeep.model import Model
+    from earnkeep.selection.transformer import Selector
+
+__all__ = ["InputError", "Model", "Selector", "best_subsets", "k_curve", "least_squares"]
+
+# Loaded on first use, so that a job imports only what it needs.
+_HOMES = {"InputError": "errors", "Model": "model", "Selector": "selection.transformer"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'earnkeep' has no attribute {name!r}")
+    return getattr(import_module(f"earnkeep.{_HOMES.get(name, 'api')}"), name)

@@ -8,8 +8,11 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    field_validator,
     model_validator,
 )
+
+SUBSET_NODES = 10_000_000
 
 
 def _listed(value: Any) -> Any:
@@ -47,13 +50,18 @@ class Strict(BaseModel):
 class Read(Strict):
     """How to read the file. Whatever is left unset is worked out from the file."""
 
-    separator: Annotated[str, Field(min_length=1, max_length=1)] | None = None
+    separator: Annotated[str, StringConstraints(pattern=r"^[\t !#-~]$")] | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
     sheet: str | None = None
     header_row: Count | None = None
     day_first: bool | None = None
     missing: Names = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A"]
+
+    @field_validator("separator", mode="before")
+    @classmethod
+    def _tab_by_name(cls, value: Any) -> Any:
+        return "\t" if value in ("tab", r"\t") else value
 
 
 class Split(Strict):
@@ -146,29 +154,60 @@ class Decision(Strict):
     q: Share | None = None
     whole_columns: bool | None = None
 
+    @model_validator(mode="after")
+    def _some_k_fits(self) -> Self:
+        if self.k and self.max_k is not None and min(self.k) > self.max_k:
+            raise ValueError("every `k` is above `max_k`")
+        return self
 
-class Method(Strict):
-    """The settings that bear on which model a decision arrives at."""
+
+class Shared(Strict):
+    """The settings that bear both on the columns and on the method."""
 
     split: Split = Split()
+    max_levels: Annotated[Whole, Field(ge=2)] = 100
+
+
+class Columns(Shared):
+    """The settings that say which columns are on offer, and as what."""
+
+    transform: Literal["log"] | None = None
+    columns: Names | None = None
+    drop: Names = []
+    keep: Names = []
+    numeric: Names = []
+    nominal: Names = []
+    ordinal: dict[str, Annotated[list[str], Field(min_length=2)]] = {}
+    derived: dict[str, str] = {}
+    match_case: bool = False
+
+
+class Method(Shared):
+    """The settings that bear on which model a decision arrives at."""
+
     sample_seed: Seed = 42
     study_rows: Annotated[Whole, Field(ge=20)] = 20000
     min_level_rows: Count = 5
     whole_columns: bool = True
     q: Share = 0.05
-    subset_nodes: Count = 5_000_000
+    subset_nodes: Count = SUBSET_NODES
     cross_validation: CrossValidation = CrossValidation()
-    keep: Names = []
 
 
-class Settings(Method):
+class Settings(Columns, Method):
     """What the top of the config sets for every dataset, and a dataset may set again."""
 
-    rows: Annotated[
-        list[Count | Literal["all"]], BeforeValidator(_listed), Field(min_length=1)
-    ] = [200, 400, 800, 1200, 1600, "all"]
+    rows: Annotated[list[Count | Literal["all"]], BeforeValidator(_listed), Field(min_length=1)] = [
+        200,
+        400,
+        800,
+        1200,
+        1600,
+        "all",
+    ]
     repeats: Count = 10
     repeats_per_job: Count = 100
+    sweep_validation_rows: Annotated[Whole, Field(ge=20)] = 20000
     selectors: Selectors = ["kbest", "forward"]
     noise: Noise = Noise()
     junk: Junk = Junk()
@@ -182,15 +221,6 @@ class Settings(Method):
     decisions: dict[FolderName, Decision] = {"main": Decision()}
 
     read: Read = Read()
-    transform: Literal["log"] | None = None
-    columns: Names | None = None
-    drop: Names = []
-    numeric: Names = []
-    nominal: Names = []
-    ordinal: dict[str, Annotated[list[str], Field(min_length=2)]] = {}
-    derived: dict[str, str] = {}
-    match_case: bool = False
-    max_levels: Annotated[Whole, Field(ge=2)] = 100
     base: Names | None = None
     ladder: Annotated[Names, Field(min_length=1)] | None = None
     twins: dict[str, Annotated[Names, Field(min_length=1)]] | None = None

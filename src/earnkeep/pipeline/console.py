@@ -1,0 +1,84 @@
+"""What the user reads in the terminal: a plain refusal, or the answer."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from earnkeep.errors import InputError
+from earnkeep.pipeline import catalogue, folders
+from earnkeep.pipeline.job import REFUSED
+from earnkeep.pipeline.plan import Plan
+
+
+class Console(logging.Filter):
+    """Makes the plan, and stands between Snakemake's log and the user."""
+
+    def __init__(self, workflow: Any) -> None:
+        from snakemake.logging import logger
+
+        super().__init__()
+        self._workflow = workflow
+        self._refusals: dict[str, None] = {}
+        with _plainly():
+            root, given = Path(workflow.basedir), workflow.config_settings.overwrite_config
+            self.plan = Plan(root, given, in_charge=workflow.is_main_process)
+        if workflow.is_main_process:
+            logger.addFilter(self)
+
+    def start(self) -> None:
+        with _plainly():
+            self.plan.fetch_missing()
+
+    def finish(self) -> None:
+        for name in self._built_whole():
+            folders.drop_outdated(name, catalogue.everything(name, self.plan.datasets[name]))
+            results = Path("results", name)
+            print(f"\n{(results / 'work/test_summary.txt').read_text(encoding='utf-8')}")
+            print(f"  Report   {results / 'report.html'}\n  Figures  {Path('figures', name)}/")
+            print(f"  Model    {results / 'decisions/main/model.json'}")
+        for name in self.plan.absent:
+            print(f"\n{name} is not downloaded. To get it: snakemake -j8 --config 'run=[{name}]'")
+
+    def fail(self) -> None:
+        if self._refusals:
+            _stop("\n".join(self._refusals))
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        message = str(record.msg)
+        if message.startswith("Nothing to be done") and not self._workflow.dryrun:
+            self.finish()  # Snakemake calls no handler when there is nothing to do
+        if record.levelno < logging.ERROR:
+            return True
+        for log in map(Path, getattr(record, "log", None) or []):
+            text = log.read_text(encoding="utf-8", errors="replace") if log.is_file() else ""
+            if REFUSED in text:
+                self._refusals[text[text.index(REFUSED) :].strip()] = None
+                return False
+        # The exit status of a script says nothing that its log does not.
+        return "CalledProcessError" not in message and not (
+            self._refusals and not hasattr(record, "log")
+        )
+
+    def _built_whole(self) -> list[str]:
+        reported = {
+            job.wildcards.dataset for job in self._workflow.dag.jobs if job.name == "report"
+        }
+        return [name for name in self.plan.datasets if name in reported]
+
+
+@contextmanager
+def _plainly() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        _stop(f"{REFUSED}{error}")
+    except OSError as error:
+        _stop(f"{REFUSED}cannot use {error.filename or 'this folder'}: {error.strerror}")
+
+
+def _stop(message: str) -> None:
+    print(f"\n{message}", file=sys.stderr)
+    sys.exit(1)

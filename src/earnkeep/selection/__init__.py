@@ -1,0 +1,1 @@
+"""Selectors, which give a model for each k, and the rules that choose among those models."""

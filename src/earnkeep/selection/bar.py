@@ -1,0 +1,132 @@
+"""The noise bar: how often would a random column do as well as this one?
+
+The F test answers that for normal, independent rows. With a skewed target and a rare level it
+is far too eager, so the test is repeated on the normal scores of the residuals, which follow
+the same law whatever the target. Grouped or time-ordered rows are whitened first. A p-value
+here is the largest of them all.
+"""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from earnkeep.linear.basis import Basis
+from earnkeep.linear.criteria import PERFECT, p_value
+from earnkeep.selection.dependence import Dependence, Discount, dependences
+from earnkeep.selection.design import Design
+
+
+class Bar:
+    """Tests of terms beside those in `basis`, which must not grow while this is in use."""
+
+    def __init__(self, design: Design, basis: Basis) -> None:
+        self.design, self.basis = design, basis
+        self.rss = basis.rss()
+
+    def p_value(self, terms: np.ndarray, level: float = 1.0) -> float:
+        """Past `level` the exact value is of no interest, and any larger one may come back."""
+        added, directions = self._trial(terms)
+        freedom = self.design.problem.rows - 1 - self.basis.rank - len(added)
+        if not added or freedom < 1 or self.rss <= PERFECT:
+            return 1.0
+        gain = np.square(self.design.problem.target @ directions).sum()
+        p = float(p_value(gain, self.rss - gain, len(added), freedom))
+        structures = dependences(self.design.groups, self.design.times)
+        if p > level:
+            return p
+        if not structures:
+            return max(p, self._on_scores(added, directions, Discount(1, np.inf)))
+        return max(p, *(self._whitened(added, structure) for structure in structures))
+
+    def _trial(self, terms: np.ndarray) -> tuple[list[int], np.ndarray]:
+        rank = self.basis.rank
+        directions = self.basis.extend(terms).copy()
+        added = self.basis.independent[rank:]
+        self.basis.truncate(rank)
+        return added, directions
+
+    @cached_property
+    def _inverse(self) -> np.ndarray:
+        return self.basis.triangle_inverse()
+
+    @cached_property
+    def _residual(self) -> np.ndarray:
+        problem, weights = self.design.problem, np.zeros(self.design.X.shape[1])
+        weights[self.basis.independent] = self._inverse @ (problem.target @ self.basis.directions)
+        weights, intercept = problem.in_units(weights)
+        return self.design.y - self.design.matrix() @ weights - intercept
+
+    @cached_property
+    def _scores(self) -> tuple[np.ndarray, float]:
+        """What the basis leaves of the normal scores: its product with each term, and its size."""
+        problem = self.design.problem
+        products = normal_scores(self._residual) @ self.design.matrix() / problem.lengths
+        explained = products[self.basis.independent] @ self._inverse
+        products -= self.basis.directions @ explained @ problem.terms
+        return products, 1 - explained @ explained
+
+    def _on_scores(self, added: list[int], directions: np.ndarray, discount: Discount) -> float:
+        problem, (products, rss) = self.design.problem, self._scores
+        triangle = problem.terms[:, added].T @ directions
+        gain = min(np.square(np.linalg.solve(triangle, products[added])).sum(), rss)
+        rows_left = problem.rows - 1 - self.basis.rank - len(added)
+        if rows_left < 1 or gain <= 0:
+            return 1.0
+        freedom = min(rows_left, discount.freedom)
+        scaled = gain * freedom / rows_left / discount.inflation
+        return float(p_value(scaled, rss - gain, len(added), freedom))
+
+    def _whitened(self, added: list[int], structure: Dependence) -> float:
+        X, y = self.design.matrix()[:, self.basis.independent + added], self.design.y
+        columns = np.column_stack([np.ones(len(y)), X - X.mean(axis=0), y - y.mean()])
+        # The dependence is judged from the residuals with the new terms in, so that a real trend
+        # is not taken for drift. A spurious fit hides some of it, hence the second round.
+        white = Design.of(columns[:, :-1], columns[:, -1])
+        for _ in range(2):
+            basis = Basis(white.problem, np.arange(columns.shape[1] - 1))
+            weights = white.problem.in_units(basis.nested_weights()[:, -1])[0]
+            mixed = structure.whiten(columns, columns[:, -1] - columns[:, :-1] @ weights)
+            white = Design.of(mixed[:, :-1], mixed[:, -1])
+        kept, new = np.split(np.arange(columns.shape[1] - 1), [1 + self.basis.rank])
+        bar = Bar(white, Basis(white.problem, kept))
+        added, directions = bar._trial(new)
+        if not added:
+            return 1.0
+        discount = structure.discount(mixed[:, kept], mixed[:, added], normal_scores(bar._residual))
+        return bar._on_scores(added, directions, discount)
+
+
+def normal_scores(values: np.ndarray) -> np.ndarray:
+    """The normal quantile of each value's rank, scaled to length 1."""
+    quantiles, shuffle = _ladder(len(values))
+    # Rounded and shuffled, so that ties fall the same way whatever the units or the row order.
+    rounded = np.round(values[shuffle] / (np.ptp(values) or 1), 11)
+    scores = np.empty(len(values))
+    scores[shuffle[np.argsort(rounded + np.linspace(0, 1e-12, len(values)))]] = quantiles
+    return scores
+
+
+@lru_cache(maxsize=2)
+def _ladder(rows: int) -> tuple[np.ndarray, np.ndarray]:
+    from scipy.special import ndtri
+
+    quantiles = ndtri((np.arange(rows) + 0.625) / (rows + 0.25))
+    # A golden-ratio sequence spreads ties evenly over the file, and needs no seed.
+    shuffle = np.argsort(np.arange(rows) * 0.6180339887498949 % 1)
+    return quantiles / np.linalg.norm(quantiles), shuffle
+
+
+def of_use_alone(design: Design, gains: np.ndarray, q: float) -> np.ndarray:
+    """Which blocks beat random columns alone, at false-discovery rate q (Benjamini-Hochberg)."""
+    bar = Bar(design, Basis(design.problem))
+    # No calibrated p-value is below that of an F test on one degree of freedom.
+    p = p_value(gains, 1 - gains, 1, max(design.problem.rows - 2, 1))
+    level = _largest_discovery(p, q)
+    for block in np.flatnonzero(p <= level):
+        p[block] = bar.p_value(design.blocks.terms([block]), level)
+    return p <= _largest_discovery(p, q)
+
+
+def _largest_discovery(p: np.ndarray, q: float) -> float:
+    levels = q * np.arange(1, len(p) + 1) / max(len(p), 1)
+    return float(levels[np.sort(p) <= levels].max(initial=-1))

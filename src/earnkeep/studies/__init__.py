@@ -1,0 +1,1 @@
+"""One module an experiment: rows in, tidy tables and headline facts out."""

@@ -1,0 +1,133 @@
+"""B5. Carry out a named decision on the training rows, and describe the model that results."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from earnkeep import names
+from earnkeep.config import Decision, Settings
+from earnkeep.errors import InputError, LeftOut
+from earnkeep.model import Model, in_target_units
+from earnkeep.ranges import Ranges
+from earnkeep.selection.decide import OutOfFold, Stage, decide, out_of_fold
+from earnkeep.studies import accuracy
+from earnkeep.studies.scores import alone
+from earnkeep.table.column import CATEGORIES, Kind
+from earnkeep.table.sample import Sample
+
+
+class Outcome(NamedTuple):
+    choice: dict[str, Any]
+    candidates: pd.DataFrame
+    model: dict[str, Any]
+    weights: pd.DataFrame
+    examples: pd.DataFrame
+    facts: dict[str, Any]
+
+
+def decision(training: Sample, chosen: Decision, settings: Settings) -> Outcome:
+    """`training` comes with the noise columns if the decision asks for them."""
+    rows = chosen.rows if chosen.rows and chosen.rows <= len(training.fit_rows()) else None
+    parts = training.fit_rows(rows, settings.sample_seed), training.validation_rows()
+    sample = parts[0].joined(parts[1])
+    choice, refit = decide(sample, chosen, settings, parts)
+    spelling = {"missing", "decimal", "day_first"}
+    model = replace(refit.model, read=settings.read.model_dump(include=spelling))
+    facts = _describe(refit) | {"rule": chosen.rule, "rows": len(sample), "fit_rows": len(parts[0])}
+    try:
+        predicted = out_of_fold(sample, chosen, settings)
+    except LeftOut as reason:
+        facts["cross_validation"] = {"left_out": str(reason)}
+    else:
+        distinct = len(np.unique(predicted.rows.index))
+        model = replace(model, ranges=Ranges.of(predicted.rows.y, predicted.predicted, distinct))
+        facts["cross_validation"] = cross_validated(predicted, settings, model.never_negative)
+    candidates = alone(choice.prepared)
+    candidates["kept"] = candidates.index.isin(choice.pick.terms)
+    return Outcome(
+        {"rule": chosen.rule} | _describe(choice) | choice.pick.score,
+        candidates.sort_values("rank"),
+        model.to_json(),
+        _weights(model),
+        _examples(model, settings.examples),
+        facts | {"priced_alike": _priced_alike(model), "intercept": model.intercept},
+    )
+
+
+def cross_validated(found: OutOfFold, settings: Settings, never_negative: bool) -> dict[str, Any]:
+    rows, transform = found.rows, found.rows.schema.transform
+    actual, predicted = (in_target_units(x, transform) for x in (rows.y, found.predicted))
+    units = accuracy.units_of(rows.structure, rows.index)
+    return (
+        accuracy.scores(actual, predicted)
+        | accuracy.r2_interval(actual, predicted, units, settings.score)
+        | accuracy.diagnosis(actual, predicted, rows.positions)
+        | {
+            "rows": len(np.unique(rows.index)),
+            "impossible": len(np.unique(rows.index[predicted < 0])) if never_negative else 0,
+        }
+    )
+
+
+def _describe(stage: Stage) -> dict[str, Any]:
+    pick, preparation = stage.pick, stage.prepared.preparation
+    return {
+        "selector": pick.selector,
+        "k": len(pick.blocks),
+        "columns": stage.columns,
+        "terms": [preparation.terms[term].name for term in pick.terms],
+        "noise_kept": sum(preparation.columns[name].kind is Kind.NOISE for name in stage.columns),
+        "proven": pick.proven,
+    }
+
+
+def _weights(model: Model) -> pd.DataFrame:
+    """`effect` is the change per unit or, for a level, against the level named in `against`."""
+    terms, columns = model.preparation.terms, model.preparation.columns
+    table = pd.DataFrame(
+        {
+            "term": [term.name for term in terms],
+            "column": [term.column for term in terms],
+            "weight": model.weights,
+            "weight_per_unit": model.weights / [term.scale for term in terms],
+            "rows": [term.rows for term in terms],
+            "role": [term.role for term in terms],
+            "kind": [columns[term.column].kind for term in terms],
+        }
+    )
+    table = table.assign(effect=table["weight_per_unit"], against="")
+    for name, levels in table[table["role"] == "level"].groupby("column"):
+        if len(levels) == len(model.preparation.weighted[name]):
+            commonest = levels.loc[levels["rows"].idxmax()]
+            table.loc[levels.index, "effect"] -= commonest["weight"]
+            table.loc[levels.index, "against"] = commonest["term"]
+    return table
+
+
+def _priced_alike(model: Model) -> dict[str, dict[str, list[str]]]:
+    """For each nominal column: the levels whose term was not kept, and those too rare for one."""
+    preparation, found = model.preparation, {}
+    for name, column in preparation.columns.items():
+        if column.kind in CATEGORIES:
+            own = {term.slot for term in preparation.terms if term.column == name}
+            weighted = preparation.weighted[name]
+            levels = dict(enumerate(column.levels))
+            found[name] = {
+                "no_term": [levels.get(slot, "missing") for slot in weighted if slot not in own],
+                "rare": [level for slot, level in levels.items() if slot not in weighted],
+            }
+    return {name: levels for name, levels in found.items() if any(levels.values())}
+
+
+def _examples(model: Model, examples: list[dict[str, Any]]) -> pd.DataFrame:
+    """A column that an example leaves out counts as a gap."""
+    given = pd.DataFrame(examples, dtype=object)
+    absent = {name: None for name in model.inputs if not names.find(name, given.columns)}
+    try:
+        priced = model.predict(given.assign(**absent)) if examples else pd.DataFrame()
+    except InputError as error:
+        raise InputError(f"examples: {error}") from None
+    priced = priced.reindex(columns=["prediction", "low", "high", "caution"])
+    return pd.concat([given, priced], axis=1).rename_axis("example").reset_index()

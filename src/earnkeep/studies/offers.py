@@ -1,0 +1,76 @@
+"""Should we buy these columns? What a named block adds to the rest on held-out rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from earnkeep.config import Settings
+from earnkeep.errors import LeftOut
+from earnkeep.linear.basis import Basis
+from earnkeep.selection.prepared import Prepared
+from earnkeep.studies import sweep
+from earnkeep.studies.accuracy import standard_error
+from earnkeep.studies.findings import Findings, study
+from earnkeep.table.column import CATEGORIES
+from earnkeep.table.sample import Sample
+
+Z_95 = 1.96
+
+
+@study(part="offer rows repeat gain error noise_gain")
+def offers_part(training: Sample, part: sweep.Part, settings: Settings) -> Findings:
+    rows = []
+    for offer, patterns in settings.offers.items():
+        block = training.schema.usable(patterns, f"offers.{offer}")
+        rest = [column.name for column in training.columns if column.name not in block]
+        offered = training.only([*rest, *block])
+        width = sum(
+            min(len(c.levels), settings.max_levels) - 1 if c.kind in CATEGORIES else 1
+            for c in offered.columns[len(rest) :]
+        )
+        noise = np.random.default_rng(settings.noise.seed).standard_normal((width, len(training)))
+        both = (offered, training.only(rest).with_noise(list(noise)))
+        held = sweep.validation_rows(training, settings)
+        for (repeat, real), (_, fake) in zip(
+            *(sweep.samples(sample, part, settings) for sample in both), strict=True
+        ):
+            gains, noise_gains = (_gains(s, rest, held, settings) for s in (real, fake))
+            if gains is not None and noise_gains is not None:
+                error = standard_error(gains, held.structure)
+                rows.append((offer, len(real), repeat, gains.mean(), error, noise_gains.mean()))
+    if not rows:
+        raise LeftOut(f"{part.rows or 'all the'} rows are too few to fit every column")
+    return Findings({"part": rows}, {})
+
+
+def _gains(fit: Sample, rest: list[str], held: Sample, settings: Settings) -> np.ndarray | None:
+    """For each held-out row, what the columns after `rest` take off its share of 1 − R²."""
+    prepared = Prepared.of(fit, settings)
+    problem, terms = prepared.design.problem, prepared.preparation.terms
+    known = set(rest)
+    basis = Basis(problem, np.arange(len(terms)))
+    if basis.rank > problem.max_rank or not np.ptp(held.y):
+        return None
+    before = basis.ranks_along(np.arange(len(terms)))[sum(t.column in known for t in terms)]
+    weights, intercepts = problem.in_units(basis.nested_weights()[:, [before, basis.rank]])
+    errors = np.square(prepared.held_out(held)[0][:] @ weights + intercepts - held.y[:, None])
+    return (errors[:, 0] - errors[:, 1]) / held.y.var()
+
+
+@study(offers="offer rows gain gain_low gain_high noise_gain repeats pays")
+def offers(parts: Sequence[Findings]) -> Findings:
+    if not parts:
+        raise LeftOut("no `offers` are configured")
+    table, reasons = sweep.gather(parts, ["offer"])
+    groups = table.assign(variance=table["error"] ** 2).groupby(["offer", "rows"])
+    summary = groups[["gain", "noise_gain", "variance"]].mean().assign(repeats=groups.size())
+    # Repeats share their validation rows, so only the spread between them averages out.
+    between = groups["gain"].var().fillna(0) / summary["repeats"]
+    margin = Z_95 * np.sqrt(summary["variance"] + between)
+    summary = summary.assign(gain_low=summary["gain"] - margin, gain_high=summary["gain"] + margin)
+    summary = summary.assign(pays=summary["gain_low"] > 0).reset_index()
+    pays_from = {
+        offer: sweep.holds_from(rows["rows"], rows["pays"])
+        for offer, rows in summary.groupby("offer")
+    }
+    return Findings({"offers": summary}, {"pays_from_rows": pays_from, "rows_left_out": reasons})

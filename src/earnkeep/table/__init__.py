@@ -1,0 +1,1 @@
+"""From a file to numbers: reading, splitting, column kinds and preparation."""

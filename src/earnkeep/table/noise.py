@@ -1,0 +1,20 @@
+"""The noise table: standard normal columns, row for row beside the user's."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+BLOCK_CELLS = 2**23
+
+
+def noise_blocks(rows: int, columns: int, seed: int) -> Iterator[np.ndarray]:
+    """One array of shape (rows, columns) from `default_rng(seed)`, a block of rows at a time."""
+    generator, height = np.random.default_rng(seed), BLOCK_CELLS // max(columns, 1)
+    for start in range(0, rows, height):
+        yield generator.standard_normal((min(height, rows - start), columns))
+
+
+def noise_names(count: int, taken: Iterable[str] = ()) -> list[str]:
+    """`noise_0`, `noise_1`, …, marked where the user's table has such a name too."""
+    plain = [f"noise_{number}" for number in range(count)]
+    return plain if set(taken).isdisjoint(plain) else [f"{name} (added)" for name in plain]

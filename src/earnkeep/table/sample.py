@@ -1,0 +1,126 @@
+"""Training rows as numbers. Taking rows or columns copies nothing."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from earnkeep.errors import LeftOut
+from earnkeep.table import derived
+from earnkeep.table.column import USABLE, Column, Kind
+from earnkeep.table.schema import Schema
+from earnkeep.table.noise import noise_names
+from earnkeep.table.resample import Structure
+from earnkeep.table.split import structure_of
+
+
+def precedence(name: str) -> tuple[int, str]:
+    """Between columns that tie, the shorter name wins, then the earlier in the alphabet.
+
+    Columns are held in this order, so their order in the file never changes an answer.
+    """
+    return len(name), name
+
+
+@dataclass(frozen=True)
+class Sample:
+    schema: Schema
+    columns: tuple[Column, ...]  # those in play
+    index: np.ndarray  # the rows in play
+    # These hold every row and column that was loaded, and are shared between samples.
+    cells: dict[str, np.ndarray]
+    targets: np.ndarray
+    layout: pd.DataFrame  # as split.Parts.training
+    whole: Structure
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, schema: Schema, layout: pd.DataFrame | None = None) -> Self:
+        """The candidate columns of `frame`; `only` reaches its other usable ones."""
+        layout = pd.DataFrame(index=frame.index) if layout is None else layout
+        frame = derived.with_derived(frame, schema.derived)
+        loaded = {c.name: c for c in schema.columns if c.kind in USABLE and c.name in frame}
+        cells = {name: column.encode(frame[name]) for name, column in loaded.items()}
+        offered = sorted(loaded.keys() & schema.candidates, key=precedence)
+        y = frame[schema.target].to_numpy(float)
+        return cls(
+            schema,
+            tuple(loaded[name] for name in offered),
+            np.arange(len(frame)),
+            cells,
+            np.log(y) if schema.transform == "log" else y,
+            layout,
+            structure_of(layout),
+        )
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    @cached_property
+    def y(self) -> np.ndarray:
+        """The target as the model sees it: its logarithm under `transform: log`."""
+        return self.targets[self.index]
+
+    @property
+    def structure(self) -> Structure:
+        return self.whole.take(self.index)
+
+    @property
+    def positions(self) -> np.ndarray:
+        """Each row's position among the file's data rows."""
+        return self.layout.index.to_numpy()[self.index]
+
+    def values(self, columns: Sequence[str], rows: slice = slice(None)) -> np.ndarray:
+        """A new array, with a line for each of `columns`."""
+        index = self.index[rows]
+        values = np.empty((len(columns), len(index)))
+        for name, line in zip(columns, values, strict=True):
+            self.cells[name].take(index, out=line, mode="wrap")  # any other mode buffers
+        return values
+
+    def take(self, positions: np.ndarray) -> Self:
+        return replace(self, index=self.index[positions])
+
+    def in_file_order(self) -> Self:
+        return replace(self, index=np.sort(self.index))
+
+    def joined(self, other: Self) -> Self:
+        return replace(self, index=np.union1d(self.index, other.index))
+
+    def at_most(self, rows: int, seed: int) -> Self:
+        """These rows in their order or, if they are more than `rows`, a seeded sample."""
+        return self if len(self) <= rows else self.take(np.sort(self.structure.draw(rows, seed)))
+
+    def fit_rows(self, rows: int | None = None, seed: int = 0) -> Self:
+        """The fit rows in the order of the split, or a sample of them."""
+        fit = self._part(validation=False)
+        if rows is None:
+            return fit
+        if rows > len(fit):
+            raise LeftOut(f"{rows:,} rows were asked for, and there are {len(fit):,} fit rows")
+        return fit.take(fit.structure.draw(rows, seed))
+
+    def validation_rows(self) -> Self:
+        return self._part(validation=True).in_file_order()
+
+    def only(self, names: Iterable[str]) -> Self:
+        """These columns, in this order."""
+        known = {column.name: column for column in (*self.schema.columns, *self.columns)}
+        return replace(self, columns=tuple(known[name] for name in names))
+
+    def with_noise(self, noise: Sequence[np.ndarray]) -> Self:
+        """Offer noise columns too, each given for every loaded row."""
+        named = noise_names(len(noise), (column.name for column in self.schema.columns))
+        columns = self.columns + tuple(Column(name, Kind.NOISE) for name in named)
+        return replace(
+            self, columns=columns, cells=self.cells | dict(zip(named, noise, strict=True))
+        )
+
+    def without_noise(self) -> Self:
+        return replace(self, columns=tuple(c for c in self.columns if c.kind is not Kind.NOISE))
+
+    def _part(self, validation: bool) -> Self:
+        inside = self.index[self.layout["is_validation"].to_numpy()[self.index] == validation]
+        return replace(self, index=inside[np.argsort(self.layout["turn"].to_numpy()[inside])])

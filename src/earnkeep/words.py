@@ -1,0 +1,32 @@
+"""Numbers as a sentence gives them."""
+
+import math
+
+
+def r2(value: float, sign: bool = False) -> str:
+    """Three decimals, or more where a small gain would otherwise read as zero."""
+    digits = 3 if abs(value) >= 0.001 or abs(value) < 1e-9 else min(1 - _magnitude(value), 6)
+    return _minus(f"{value:{'+' * sign}z,.{digits}f}") if abs(value) < 1e6 else amount(value)
+
+
+def amount(value: float, sign: bool = False) -> str:
+    """Three significant digits, or all of the whole part."""
+    if value and not 1e-5 <= abs(value) < 1e13:
+        return _minus(f"{value:{'+' * sign}.2e}")
+    digits = max(2 - _magnitude(value), 0) if value else 0
+    return _minus(f"{value:{'+' * sign},.{digits}f}")
+
+
+def percent(share: float) -> str:
+    """A whole percentage, but never 100% for what falls short of it."""
+    if 0.995 <= share < 1:
+        return f"{math.floor(share * 1000) / 10}%"
+    return _minus(f"{share:z.0%}")
+
+
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(abs(value)))
+
+
+def _minus(text: str) -> str:
+    return "−" + text[1:] if text.startswith("-") else text

@@ -1,0 +1,43 @@
+"""The plan of this run, and the inputs that many rules share."""
+
+import os
+import sys
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+# A checkout runs its own library, whether or not that is installed.
+ROOT = Path(workflow.basedir)
+if (ROOT / "src").is_dir():
+    sys.path.insert(0, str(ROOT / "src"))
+    os.environ.update(PYTHONPATH=os.pathsep.join([sys.path[0], os.getenv("PYTHONPATH", "")]))
+
+from earnkeep.pipeline import catalogue, resources
+from earnkeep.pipeline.catalogue import everything
+from earnkeep.pipeline.console import Console
+from earnkeep.pipeline.plan import COLUMNS, METHOD, PREPARATION, SAMPLING, SPLIT, SWEEP
+
+console = Console(workflow)
+plan = console.plan
+
+ENV = str(ROOT / "envs/earnkeep.yaml")
+NOISE = "results/{dataset}/noise.parquet"
+MAIN = "results/{dataset}/work/facts/decisions/main.json"
+# The training rows, and nothing of the test rows.
+TRAINING = dict(
+    training="results/{dataset}/work/training.parquet",
+    layout="results/{dataset}/work/training_layout.parquet",
+    schema="results/{dataset}/work/schema.json",
+    checked=ancient("results/{dataset}/work/checked.json"),
+)
+
+
+wildcard_constraints:
+    dataset=r"[\w.-]+",
+    decision=r"[\w.-]+",
+    rows=r"\d+|all",
+    repeats=r"\d+-\d+",
+    figure="|".join(catalogue.FIGURES),
+    theme="|_dark",

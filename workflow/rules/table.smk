@@ -1,0 +1,107 @@
+"""From the raw table to training rows, test rows, column kinds and noise."""
+
+
+rule synthetic:
+    """Make the synthetic listings."""
+    input:
+        settings=plan.settings("synthetic", "synthetic"),
+    output:
+        table="results/{dataset}/synthetic.csv",
+    log:
+        "results/{dataset}/logs/synthetic.log",
+    group:
+        "table"
+    conda:
+        ENV
+    threads: 1
+    resources:
+        **resources.needs(plan),
+    script:
+        "../scripts/synthetic.py"
+
+
+rule split:
+    """Parse the table once, and set the test rows apart."""
+    input:
+        unpack(plan.generated_table),
+        settings=plan.settings("split", "target", "read", "split", "transform", "drop", "nominal", "ordinal", extra=plan.source),
+    output:
+        splits="results/{dataset}/splits.csv",
+        training=TRAINING["training"],
+        layout=TRAINING["layout"],
+        test="results/{dataset}/work/test.parquet",
+        test_layout="results/{dataset}/work/test_layout.parquet",
+        facts="results/{dataset}/work/facts/split.json",
+    log:
+        "results/{dataset}/logs/split.log",
+    group:
+        "table"
+    conda:
+        ENV
+    threads: 2
+    resources:
+        **resources.needs(plan),
+    script:
+        "../scripts/split.py"
+
+
+rule columns:
+    """Infer each column's kind from the training rows."""
+    input:
+        training=TRAINING["training"],
+        layout=TRAINING["layout"],
+        settings=plan.settings("columns", "target", *COLUMNS),
+    output:
+        columns="results/{dataset}/columns.csv",
+        schema=TRAINING["schema"],
+        facts="results/{dataset}/work/facts/columns.json",
+    log:
+        "results/{dataset}/logs/columns.log",
+    group:
+        "table"
+    conda:
+        ENV
+    threads: 1
+    resources:
+        **resources.needs(plan),
+    script:
+        "../scripts/columns.py"
+
+
+rule check:
+    """Refuse a wrong column name before any study starts. Studies take this as `ancient`."""
+    input:
+        schema=TRAINING["schema"],
+        settings=plan.settings("check", "base", "ladder", "twins", "offers", "examples"),
+    output:
+        checked="results/{dataset}/work/checked.json",
+    log:
+        "results/{dataset}/logs/check.log",
+    localrule: True
+    conda:
+        ENV
+    threads: 1
+    resources:
+        **resources.needs(plan),
+    script:
+        "../scripts/check.py"
+
+
+rule noise:
+    """Draw the noise table."""
+    input:
+        split="results/{dataset}/work/facts/split.json",
+        settings=plan.settings("noise", "noise.columns", "noise.seed"),
+    output:
+        noise=NOISE,
+    log:
+        "results/{dataset}/logs/noise.log",
+    group:
+        "table"
+    conda:
+        ENV
+    threads: 1
+    resources:
+        **resources.needs(plan),
+    script:
+        "../scripts/noise.py"

@@ -1,0 +1,7 @@
+from earnkeep.pipeline import inputs
+from earnkeep.pipeline.job import Job
+from earnkeep.studies.advice import advice
+
+with Job(snakemake) as job:
+    frame, sample = inputs.study_rows(job)
+    job.save(advice(frame, sample, job.read("main")["columns"], job.decision, job.settings))

@@ -1,0 +1,6 @@
+from earnkeep.pipeline.job import Job
+from earnkeep.plots import draw
+
+with Job(snakemake) as job:
+    theme = "dark" if job.wildcards.theme else "light"
+    job.write(**draw(**job.params["figure"], results=job.read_all(), theme=theme))

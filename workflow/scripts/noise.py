@@ -1,0 +1,7 @@
+from earnkeep.pipeline import store
+from earnkeep.pipeline.job import Job
+from earnkeep.table.noise import noise_blocks
+
+with Job(snakemake) as job:
+    blocks = noise_blocks(job.read("split")["rows"], **job.params["settings"]["noise"])
+    store.write_noise(job.output.noise, blocks)

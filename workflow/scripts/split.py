@@ -1,0 +1,15 @@
+from earnkeep.pipeline import store
+from earnkeep.pipeline.job import Job
+from earnkeep.table.read import read_table
+from earnkeep.table.split import split
+from pathlib import Path
+
+with Job(snakemake) as job:
+    settings = job.settings
+    as_text = [*settings.drop, *settings.nominal, *settings.ordinal]
+    table = read_table(Path(job.params["table"]), settings.read, as_text=as_text)
+    parts = split(table, settings.target, settings.split, settings.transform)
+    store.write_rows(job.output.training, table, parts.training.index.to_numpy())
+    store.write_rows(job.output.test, table, parts.test.index.to_numpy())
+    job.write(splits=parts.table(), layout=parts.training, test_layout=parts.test)
+    job.write(facts=parts.counts())

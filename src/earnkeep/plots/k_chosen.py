@@ -8,8 +8,6 @@ from earnkeep.plots import sweeps
 from earnkeep.plots.scales import log_span, span
 from earnkeep.plots.sheet import Column, Results, Sheet
 
-LINEAR_UP_TO = 30
-
 
 def k_chosen(sheet: Sheet, results: Results) -> None:
     chosen = results["k_chosen"]
@@ -28,7 +26,7 @@ def _by_rows(sheet: Sheet, chosen: pd.DataFrame) -> None:
     styles = sweeps.selector_styles(chosen["selector"], sheet.theme)
     sheet.key(styles)
     sizes = sweeps.with_band(chosen, "k")
-    log = bool(chosen["k_high"].max() > LINEAR_UP_TO)
+    log = sweeps.needs_log(chosen["k_high"])
     cases = dict(list(chosen.groupby("noise_columns")))
     charts = sheet.charts(
         *(
@@ -40,7 +38,15 @@ def _by_rows(sheet: Sheet, chosen: pd.DataFrame) -> None:
         chart.y_axis(log_span(1, sizes) if log else (0, span(0, sizes)[1]), log, whole=True)
         chart.x_counts(chosen["rows"], log=True)
         for selector, line in case.groupby("selector", sort=False):
-            sweeps.median_and_band(chart, line, "rows", "k", **styles[selector], markersize=4.5)
+            sweeps.median_and_band(
+                chart,
+                line,
+                "rows",
+                "k",
+                **styles[selector],
+                markersize=4.5,
+                opacity=sweeps.band_opacity(len(styles)),
+            )
 
 
 def _by_selector(sheet: Sheet, chosen: pd.DataFrame) -> None:
@@ -51,7 +57,7 @@ def _by_selector(sheet: Sheet, chosen: pd.DataFrame) -> None:
     )
     strip.x_axis(span(0, chosen["k_high"], pad=0.03), whole=True)
     strip.stems(0, chosen["k"], sheet.theme.grey)
-    strip.stems(chosen["k_low"], chosen["k_high"], sheet.theme.blue, thick=True)
+    strip.intervals(chosen["k_low"], chosen["k_high"], sheet.theme.blue)
     strip.dots(chosen["k"], sheet.theme.blue)
 
 
@@ -74,6 +80,8 @@ def _changes(ordered: pd.DataFrame) -> str:
     """How k differs between each selector's first row and its last."""
     ends = ordered.groupby("selector", sort=False)["k"].agg(["first", "last"])
     verbs = np.sign(ends["last"] - ends["first"]).map({1: "rises", 0: "stays", -1: "falls"})
+    if len(ends) > 1 and (verbs == "stays").all():
+        return "stays the same for every selector"
     if len(ends) > 2:
         tally = verbs.value_counts().items()
         return in_words(f"{verb} for {count(number, 'selector')}" for verb, number in tally)

@@ -4,6 +4,7 @@ import pandas as pd
 
 from earnkeep.names import count
 from earnkeep.plots import sweeps
+from earnkeep.plots.panels import Style
 from earnkeep.plots.scales import span
 from earnkeep.plots.sheet import Column, Results, Sheet
 from earnkeep.words import r2
@@ -26,7 +27,7 @@ def leak(sheet: Sheet, results: Results) -> None:
 
 def _by_rows(sheet: Sheet, summary: pd.DataFrame) -> None:
     theme, x_label = sheet.theme, "Rows in the sample (log scale)"
-    styles = {
+    styles: dict[str, Style] = {
         "r2_leaky": {"color": theme.orange, "marker": "s"},
         "r2_honest": {"color": theme.blue, "marker": "o"},
     }
@@ -53,7 +54,7 @@ def _one_count(sheet: Sheet, summary: pd.DataFrame) -> None:
     colours = [sheet.theme.orange, sheet.theme.blue]
     strip.x_axis(span(0, median, low.clip(lower=-1), high))
     strip.zero_line()
-    strip.stems(low, high, colours, thick=True)
+    strip.intervals(low, high, colours)
     strip.dots(median, colours)
 
 
@@ -62,5 +63,6 @@ def _finding(summary: pd.DataFrame) -> str:
     flattery, rows = summary.at[worst, "flattery"], count(summary.at[worst, "rows"], "row")
     if not flattery >= VISIBLE:
         return "Selecting before the split does not flatter the validation R² here"
-    start = "Selecting before the split flatters the validation R² by"
-    return f"{start} {'up to ' * (len(summary) > 1)}{r2(flattery)}, on {rows}"
+    return f"Selecting before the split flatters the validation R² by {r2(flattery)} on {rows}" + (
+        ", where the leak is largest" if len(summary) > 1 else ""
+    )

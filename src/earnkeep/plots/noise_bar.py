@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from earnkeep.names import count
-from earnkeep.plots.panels import mark
+from earnkeep.plots.panels import bar, mark
 from earnkeep.plots.scales import gain_span
 from earnkeep.plots.sheet import Column, Results, Sheet
 from earnkeep.plots.text import fixed, not_shown, shorten
@@ -25,7 +25,7 @@ def noise_bar(sheet: Sheet, results: Results) -> None:
     weakest, shown = closest.iloc[0], closest[:MOST_COLUMNS]
     name, share = shorten(weakest["column"]), weakest["share_noise_better"]
     sheet.headline(
-        f"{_share(share)} of random columns add more to R² than {name} does"
+        f"{_share(share).capitalize()} of random columns add more to R² than {name} does"
         if share
         else f"Every ladder column adds more to R² than any of {count(draws, 'random column')}",
         f"A column's gain is what it adds to the in-sample R² of {sheet.fitted} beside the other",
@@ -66,7 +66,7 @@ def _every_column(sheet: Sheet, table: pd.DataFrame) -> None:
         {
             "the column": mark(theme.orange),
             "median random column": mark(theme.blue, "|"),
-            "up to the best random column": {"color": theme.grey, "lw": 5, "alpha": 0.35},
+            "up to the best random column": bar(theme.grey),
         }
     )
     values = [
@@ -74,7 +74,7 @@ def _every_column(sheet: Sheet, table: pd.DataFrame) -> None:
     ]
     [strip] = sheet.table(list(table["column"]), Column("Gain in R² (log scale)", values), room=130)
     strip.x_axis(gain_span(table[["gain", "noise_median", "noise_max"]]), log=True)
-    strip.stems(0, table["noise_max"], theme.grey, thick=True)
+    strip.intervals(strip.axes.get_xlim()[0], table["noise_max"], theme.grey)
     strip.dots(table["noise_median"], theme.blue, "|")
     strip.dots(table["gain"], theme.orange)
 

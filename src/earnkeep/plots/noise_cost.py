@@ -5,12 +5,12 @@ import pandas as pd
 from earnkeep.names import count
 from earnkeep.plots import sweeps
 from earnkeep.plots.panels import Chart
-from earnkeep.plots.scales import r2_span, span
+from earnkeep.plots.scales import span
 from earnkeep.plots.sheet import Results, Sheet
 from earnkeep.plots.text import listed
 from earnkeep.words import r2
 
-LARGEST_COST = 2.0  # shown, unless every cost is larger
+LARGEST_COST = 2.0
 
 
 def noise_cost(sheet: Sheet, results: Results) -> None:
@@ -43,11 +43,8 @@ def noise_cost(sheet: Sheet, results: Results) -> None:
 
 def _scores(chart: Chart, table: pd.DataFrame) -> None:
     lines = {"fit": chart.theme.blue, "validation": chart.theme.orange}
-    chart.y_axis(
-        r2_span(sweeps.with_band(table, "r2_fit", "r2_validation"))
-        if table["r2_validation"].iloc[0] > 0
-        else span(table[["r2_fit", "r2_validation"]])
-    )
+    floor = table["r2_validation"].iloc[0] - _largest_cost(table)
+    chart.y_axis(span(sweeps.with_band(table, "r2_fit", "r2_validation").clip(lower=floor)))
     chart.x_counts(table["noise_columns"])
     for rows, colour in lines.items():
         sweeps.median_and_band(chart, table, "noise_columns", f"r2_{rows}", colour)
@@ -56,9 +53,8 @@ def _scores(chart: Chart, table: pd.DataFrame) -> None:
 
 def _costs(chart: Chart, table: pd.DataFrame, x: str, tolerable: float) -> None:
     theme, last = chart.theme, table.iloc[-1]
-    ceiling = max(LARGEST_COST, 1.5 * table["cost"].median())
     costs = sweeps.with_band(table, "cost").join(table["cost_theory"])
-    chart.y_axis(span(0, tolerable, costs.clip(upper=ceiling)))
+    chart.y_axis(span(0, tolerable, costs.clip(upper=_largest_cost(table))))
     chart.x_counts(table[x], log=x == "rows")
     chart.axes.axhline(tolerable, color=theme.grey, linewidth=0.9, linestyle=":")
     sweeps.median_and_band(chart, table, x, "cost", theme.orange)
@@ -70,6 +66,11 @@ def _costs(chart: Chart, table: pd.DataFrame, x: str, tolerable: float) -> None:
             (tolerable, "tolerable", theme.quiet),
         ]
     )
+
+
+def _largest_cost(table: pd.DataFrame) -> float:
+    """Where the axes end, since near saturation the cost has no bound."""
+    return max(LARGEST_COST, 1.5 * table["cost"][table["noise_columns"] > 0].min())
 
 
 def _finding(by_rows: pd.DataFrame, facts: Results) -> str:

@@ -24,7 +24,7 @@ def offers(sheet: Sheet, results: Results) -> None:
     sheet.key(
         {
             "pays": mark(theme.blue),
-            "not shown to pay": mark(theme.orange, fill=theme.paper),
+            "no clear gain": mark(theme.orange, fill=theme.paper),
             "as many noise columns": mark(theme.ink, "|"),
         }
     )
@@ -36,12 +36,10 @@ def offers(sheet: Sheet, results: Results) -> None:
     # On few rows a block can cost far more than it could ever add.
     ends = ["gain_low", "gain_high", "noise_gain"]
     reach = 4 * latest[ends].abs().max(axis=None)
-    strip.x_axis(
-        span(0, latest[ends], shown[ends].clip(-reach, reach), shown["gain"].clip(lower=0))
-    )
+    strip.x_axis(span(0, latest[ends], shown[ends].clip(-reach, reach)))
     strip.zero_line()
     colours = np.where(shown["pays"], theme.blue, theme.orange).tolist()
-    strip.stems(shown["gain_low"], shown["gain_high"], colours, thick=True)
+    strip.intervals(shown["gain_low"], shown["gain_high"], colours)
     strip.dots(shown["noise_gain"], theme.ink, "|")
     strip.dots(shown["gain"].where(shown["pays"]), theme.blue)
     strip.dots(shown["gain"].mask(shown["pays"]), theme.orange, hollow=True)
@@ -51,6 +49,6 @@ def _finding(latest: pd.DataFrame) -> str:
     start = f"On {count(latest['rows'].iloc[0], 'row')}"
     paying, others = latest["offer"][latest["pays"]], latest["offer"][~latest["pays"]]
     if paying.empty:
-        return f"{start}, no offer is shown to pay"
+        return f"{start}, no offer brings a clear gain"
     verdict = f"{start}, it pays to add {listed(paying)}"
-    return verdict if others.empty else f"{verdict}; for {listed(others)} that is not shown"
+    return verdict if others.empty else f"{verdict}, with no clear gain from {listed(others)}"

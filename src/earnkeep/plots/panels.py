@@ -13,7 +13,11 @@ from earnkeep.plots import scales, text
 from earnkeep.plots.scales import Span, Ticks
 from earnkeep.plots.style import Theme
 
+Style = dict[str, Any]  # of a Matplotlib line
+Colours = str | Sequence[str]  # one for all rows, or one for each
+
 LINE = 11.5  # from one line of small text to the next
+TICK_GAP = 7
 MOST_MARKERS = 20
 
 
@@ -35,9 +39,8 @@ class Panel:
         if log:
             self.axes.set_xscale("log")
         self.axes.set_xlim(limits)
-        most = int(np.clip(self.width // 45, 3, 8))
         self.x_ticks = ticks or (
-            scales.log_ticks(limits) if log else scales.round_ticks(limits, most, whole)
+            scales.log_ticks(limits) if log else self._round_ticks(limits, whole)
         )
 
     def across(self, x: float) -> float:
@@ -45,13 +48,21 @@ class Panel:
         return self.width * (self.axes.transScale + self.axes.transLimits).transform((x, 1))[0]
 
     def finish(self, sheet_width: float) -> None:
-        """Keep the x ticks whose labels have room, from the right."""
-        room, kept, taken = text.widest(self.x_ticks.values()) + 7, {}, np.inf
-        for value, label in sorted(self.x_ticks.items(), reverse=True):
-            place = self.left + self.across(value)
-            if place + room <= taken and place + text.width(label) / 2 < sheet_width - 2:
-                kept[value], taken = label, place
-        scales.set_ticks(self.axes.xaxis, kept)
+        """Keep the x ticks whose labels have room, the two ends before any other."""
+        values, kept = sorted(self.x_ticks), dict[float, tuple[float, float]]()
+        for value in [*values[:1], *reversed(values[1:])]:
+            middle, half = self.left + self.across(value), text.width(self.x_ticks[value]) / 2
+            left, right = middle - half - TICK_GAP / 2, middle + half + TICK_GAP / 2
+            if right < sheet_width and all(right < a or b < left for a, b in kept.values()):
+                kept[value] = left, right
+        scales.set_ticks(self.axes.xaxis, {value: self.x_ticks[value] for value in sorted(kept)})
+
+    def _round_ticks(self, limits: Span, whole: bool) -> Ticks:
+        for most in range(8, 1, -1):
+            ticks = scales.round_ticks(limits, most, whole)
+            if len(ticks) * (text.widest(ticks.values()) + 2 * TICK_GAP) <= self.width:
+                break
+        return ticks
 
     def _beside(self, label: str, place: tuple[float, float], shift: float, **style: Any) -> None:
         """Text `shift` points right of a place that is given in fractions of the panel."""
@@ -62,7 +73,7 @@ class Panel:
 class Chart(Panel):
     def y_axis(self, limits: Span, log: bool = False, whole: bool = False) -> None:
         """Call this first: the tick labels take their room from the chart's width."""
-        ticks = scales.log_ticks(limits) if log else scales.round_ticks(limits, 6, whole)
+        ticks = scales.log_ticks(limits) if log else scales.round_ticks(limits, 7, whole)
         if log:
             self.axes.set_yscale("log")
         self.axes.set_ylim(limits)
@@ -78,14 +89,16 @@ class Chart(Panel):
         self.x_axis(limits, log, ticks={count: f"{count:,}" for count in tried})
 
     def line(self, x: ArrayLike, y: ArrayLike, colour: str, **style: Any) -> None:
-        marker = "o" if np.size(x) <= MOST_MARKERS else ""
-        self.axes.plot(x, y, color=colour, **{"marker": marker, "markersize": 3.5} | style)
+        style = {"marker": "o" if np.size(x) <= MOST_MARKERS else "", "markersize": 3.5} | style
+        self.axes.plot(x, y, color=colour, **style)
 
-    def band(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> None:
+    def band(
+        self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, opacity: float
+    ) -> None:
         if np.size(x) == 1:
-            self.axes.vlines(x, low, high, color=colour, alpha=0.3, linewidth=7)
+            self.axes.vlines(x, low, high, **bar(colour))
         elif not np.array_equal(low, high):
-            self.axes.fill_between(x, low, high, color=colour, alpha=0.16, linewidth=0)
+            self.axes.fill_between(x, low, high, color=colour, alpha=opacity, linewidth=0)
 
     def zero_line(self) -> None:
         self.axes.axhline(0, color=self.theme.grey, linewidth=0.8, zorder=1)
@@ -125,9 +138,7 @@ class Strip(Panel):
 
     rows: np.ndarray = field(default_factory=lambda: np.empty(0))  # their places on the y axis
 
-    def dots(
-        self, x: ArrayLike, colour: str | Sequence[str], marker: str = "o", hollow: bool = False
-    ) -> None:
+    def dots(self, x: ArrayLike, colour: Colours, marker: str = "o", hollow: bool = False) -> None:
         """A value that is off the scale becomes an arrowhead at the edge."""
         values, (low, high) = np.asarray(x, dtype=float), self.axes.get_xlim()
         colours = np.broadcast_to(colour, values.shape)
@@ -135,19 +146,24 @@ class Strip(Panel):
         for shade, shape in sorted(set(zip(colours, markers, strict=True))):
             these = (colours == shade) & (markers == shape)
             self.axes.plot(
-                values[these].clip(low, high),
+                self._clipped(values)[these],
                 self.rows[these],
                 **mark(shade, shape, self.theme.paper if hollow else None),
                 clip_on=False,
                 zorder=2.5 if hollow else 3,
             )
 
-    def stems(
-        self, start: ArrayLike, end: ArrayLike, colour: str | Sequence[str], thick: bool = False
-    ) -> None:
-        ends = (np.clip(np.asarray(x, dtype=float), *self.axes.get_xlim()) for x in (start, end))
-        weight, alpha = (5, 0.35) if thick else (1.2, 0.8)
-        self.axes.hlines(self.rows, *ends, colors=colour, linewidth=weight, alpha=alpha)
+    def stems(self, start: ArrayLike, end: ArrayLike, colour: Colours) -> None:
+        start, end = self._clipped(start), self._clipped(end)
+        self.axes.hlines(self.rows, start, end, color=colour, linewidth=1.2, alpha=0.8)
+
+    def intervals(self, low: ArrayLike, high: ArrayLike, colour: Colours) -> None:
+        """An arrowhead shows that an interval goes on beyond the edge."""
+        self.axes.hlines(self.rows, self._clipped(low), self._clipped(high), **bar(colour))
+        for end in (low, high):
+            self.dots(
+                np.where(end == self._clipped(end), np.nan, end), self.theme.grey, hollow=True
+            )
 
     def zero_line(self) -> None:
         """Broken at headings, which may run across the strip."""
@@ -155,8 +171,21 @@ class Strip(Panel):
             np.zeros(len(self.rows)), self.rows - 0.5, self.rows + 0.5, self.theme.grey, lw=0.7
         )
 
+    def _clipped(self, x: ArrayLike) -> np.ndarray:
+        return np.clip(np.full(self.rows.shape, x, dtype=float), *self.axes.get_xlim())
 
-def mark(colour: str, marker: str = "o", fill: str | None = None) -> dict[str, Any]:
+
+def bar(colour: Colours) -> Style:
+    """The style of an interval, for a panel and its key alike."""
+    return {"color": colour, "linewidth": 5, "alpha": 0.35}
+
+
+def dashes(colour: str) -> Style:
+    """The style of a line to compare with."""
+    return {"color": colour, "lw": 1, "ls": "--", "marker": ""}
+
+
+def mark(colour: str, marker: str = "o", fill: str | None = None, **changes: Any) -> Style:
     """The style of a marker without a line, for a panel and its key alike."""
     size, edge = (9, 1.5) if marker == "|" else (5.5, 1)
     return {
@@ -166,4 +195,4 @@ def mark(colour: str, marker: str = "o", fill: str | None = None) -> dict[str, A
         "ms": size,
         "mew": edge,
         "ls": "",
-    }
+    } | changes

@@ -1,10 +1,12 @@
 """The main model's predictions for the test rows, against what happened."""
 
+from math import ceil
+
 import numpy as np
 import pandas as pd
 
 from earnkeep.names import count
-from earnkeep.plots.panels import mark
+from earnkeep.plots.panels import dashes, mark
 from earnkeep.plots.scales import span
 from earnkeep.plots.sheet import Results, Sheet
 from earnkeep.words import amount, percent
@@ -24,9 +26,9 @@ def test_predictions(sheet: Sheet, results: Results) -> None:
         f"Shown are {len(shown):,}: the {WORST_POINTS} worst misses and an even spread of the rest."
         * (len(shown) < len(rows)),
     )
-    dot = mark(theme.blue) | {"ms": 3.6 if len(shown) > 100 else 5.5, "mew": 0, "alpha": 0.55}
-    band = mark(theme.orange, "D") | {"ms": 7, "mec": theme.paper}
-    exact = {"color": theme.quiet, "lw": 0.9, "ls": "--"}
+    dot = mark(theme.blue, ms=3.6 if len(shown) > 100 else 5.5, mew=0, alpha=0.55)
+    band = mark(theme.orange, "D", ms=7, mec=theme.paper)
+    exact = dashes(theme.quiet)
     beyond = mark(theme.ink, "x")
     key = {"a test row": dot, "mean of a band of predictions": band, "a perfect prediction": exact}
     sheet.key(key | ({"off the scale": beyond} if wild.any() else {}))
@@ -53,5 +55,6 @@ def _thinned(rows: pd.DataFrame) -> pd.DataFrame:
 def _finding(test: Results, target: str, positive: bool) -> str:
     # A percentage means little for a target that can be zero or below.
     if positive and (typical := test["median_percent_error"]) >= 1:
-        return f"Half of the predictions are within {percent(typical / 100)} of the actual {target}"
+        within = percent(ceil(typical) / 100)
+        return f"Half of the predictions are within {within} of the actual {target}"
     return f"The predictions miss the actual {target} by {amount(test['mae'])} on average"

@@ -41,7 +41,7 @@ def r2_span(*scores: ArrayLike) -> Span:
     """Held-out R² has no floor, and a plunge near saturation would flatten all the rest."""
     known = _finite(scores)
     best = known.max()
-    floor = -best / 4 if best > 0.2 else min(2 * best, 0) - 0.5
+    floor = 0 if best > 0.2 else min(2 * best, 0) - 0.5
     return span(np.maximum(known, floor))
 
 

@@ -1,12 +1,14 @@
 """B3. Each term alone, beside what it adds to all the others."""
 
+from typing import Any
+
 import pandas as pd
 
 from earnkeep.names import count
 from earnkeep.plots.panels import mark
-from earnkeep.plots.scales import span
+from earnkeep.plots.scales import SMALLEST_GAIN, span
 from earnkeep.plots.sheet import MOST_ROWS, Column, Results, Sheet
-from earnkeep.plots.text import not_shown, shorten
+from earnkeep.plots.text import fixed, not_shown, shorten
 from earnkeep.words import amount, r2
 
 TOP = 5
@@ -28,7 +30,9 @@ def scores(sheet: Sheet, results: Results) -> None:
         else "A term adds nothing if others repeat it, as the other levels of its column do.",
         not_shown(len(table), len(shown), "terms"),
     )
-    columns = {"r2": Column("R² alone", [f"F {amount(round(f, 3))}" for f in shown["f"]])}
+    columns = {
+        "r2": Column("R² alone", [f"F {fixed(f, 1) if f < 100 else amount(f)}" for f in shown["f"]])
+    }
     if not saturated:
         columns["adds"] = Column("R² added to all the others", [r2(x) for x in shown["adds"]])
         whole = shown["column_adds"].where(shown["column_adds"] - shown["adds"] > NOTABLE / 5)
@@ -53,23 +57,30 @@ def scores(sheet: Sheet, results: Results) -> None:
 def _finding(table: pd.DataFrame) -> tuple[str, list[int]]:
     """The title, and the rows that it names."""
 
-    def ranked(row: int) -> str:
-        return f"{shorten(table.at[row, 'term'])} ranks {_ordinal(table.at[row, 'rank'])}"
-
-    top, rest = table[:TOP], table[TOP:]
-    echoes = top[(top["r2"] > 10 * NOTABLE) & (top["column_adds"] < NOTABLE / 5)]
-    hidden = rest[rest["adds"] > 2 * rest["r2"] + NOTABLE].nlargest(1, "adds")
-    named = [*echoes.index[:1], *hidden.index]
-    if not named:
-        score = r2(table["r2"].iloc[0])
-        return f"Alone, {ranked(0)} of {count(len(table), 'term')}, with an R² of {score}", [0]
+    top = min(TOP, (len(table) + 1) // 2)
+    high, low = table[:top], table[top:]
+    echoes = high[(high["r2"] > 10 * NOTABLE) & (high["column_adds"] < NOTABLE / 5)][:1]
+    hidden = low[low["adds"] > 2 * low["r2"] + NOTABLE].nlargest(1, "adds")
     claims = [
-        f"{ranked(row)} {'yet adds' if row in hidden.index else 'but adds only'}"
-        f" {r2(table.at[row, 'adds'])}"
-        for row in named
+        *(f"{_ranks(row)} alone but adds {_little(row.adds)}" for row in echoes.itertuples()),
+        *(f"{_ranks(row)} alone yet adds {r2(row.adds)}" for row in hidden.itertuples()),
     ]
-    claims[0] += " of R² beside the others"
-    return "Alone, " + "; ".join(claims), named
+    if not claims:
+        first = next(table.itertuples())
+        return (
+            f"Alone, {_ranks(first)} of {count(len(table), 'term')}, with an R² of {r2(first.r2)}",
+            [first.Index],
+        )
+    claims[0] += " to the R² of the others"
+    return "; ".join(claims), [*echoes.index, *hidden.index]
+
+
+def _ranks(row: Any) -> str:
+    return f"{shorten(row.term)} ranks {_ordinal(row.rank)}"
+
+
+def _little(gain: float) -> str:
+    return f"only {r2(gain)}" if gain >= SMALLEST_GAIN else "nothing"
 
 
 def _ordinal(rank: int) -> str:

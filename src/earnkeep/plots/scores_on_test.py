@@ -3,7 +3,7 @@
 import pandas as pd
 
 from earnkeep.names import count
-from earnkeep.plots.scales import r2_span
+from earnkeep.plots.scales import r2_span, span
 from earnkeep.plots.sheet import MOST_ROWS, Column, Results, Sheet
 from earnkeep.plots.text import not_shown, shorten
 from earnkeep.words import r2
@@ -13,6 +13,7 @@ BASELINES = {
     "ridge": "ridge on every column",
     "mean": "the mean alone",
 }
+LOWEST_SHOWN = -2
 SCORE = ["r2", "r2_low", "r2_high"]
 
 
@@ -52,19 +53,19 @@ def test_scores(sheet: Sheet, results: Results) -> None:
     [strip] = sheet.table(
         list(table["name"]), Column("Test R²", values), groups=list(table["group"]), room=190
     )
-    strip.x_axis(r2_span(0, table[SCORE]))
+    strip.x_axis(span(r2_span(0, table[SCORE]), max(test["r2"], LOWEST_SHOWN), pad=0.01))
     strip.zero_line()
-    strip.stems(table["r2_low"], table["r2_high"], list(table["colour"]), thick=True)
+    strip.intervals(table["r2_low"], table["r2_high"], list(table["colour"]))
     strip.dots(table["r2"], list(table["colour"]))
 
 
 def _with_interval(score: float, low: float, high: float) -> str:
-    return r2(score) if pd.isna(low) else f"{r2(score)} ({r2(low)} to {r2(high)})"
+    return r2(score) + ("" if pd.isna(low) else f" ({r2(round(low, 3))} to {r2(round(high, 3))})")
 
 
 def _finding(test: Results) -> str:
     rival = next(name for name in BASELINES if name in test["baselines"])
     return (
         f"On {count(test['rows'], 'test row')} the main model has an R² of {r2(test['r2'])},"
-        f" against {r2(test['baselines'][rival]['r2'])} for {BASELINES[rival]}"
+        f" against {r2(test['baselines'][rival]['r2'])} with {BASELINES[rival]}"
     )

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import Affine2D, ScaledTranslation
 
 from earnkeep.plots import text
-from earnkeep.plots.panels import LINE, Chart, Panel, Strip
+from earnkeep.plots.panels import LINE, Chart, Panel, Strip, Style
 from earnkeep.plots.style import BODY, SMALL, TITLE, Theme
 
 Results = Mapping[str, Any]
@@ -20,7 +20,7 @@ Results = Mapping[str, Any]
 WIDTH, MARGIN, GAP = 548, 16, 20
 INNER = WIDTH - 2 * MARGIN
 POINTS_AN_INCH = 72
-MOST_ROWS = 24  # of a table, before it stops being a figure
+MOST_ROWS = 28  # of a table, before it stops being a figure
 
 
 class Column(NamedTuple):
@@ -48,15 +48,15 @@ class Sheet:
 
     def headline(self, finding: str, *method: str) -> None:
         self._figure.set_label(text.printable(finding))
-        self._paragraph(finding, TITLE, bold=True)
+        self._paragraph(text.wrap_evenly(finding, INNER, TITLE, bold=True), TITLE, weight="bold")
         self._y += 3
-        self._paragraph(" ".join(method), BODY, color=self.theme.quiet)
+        self._paragraph(text.wrap(" ".join(method), INNER, BODY), BODY, color=self.theme.quiet)
         self._y += 10
 
     def leave_out(self, reason: str) -> None:
         self.headline("This figure is left out", f"The reason: {reason}.")
 
-    def key(self, entries: Mapping[str, dict[str, Any]]) -> None:
+    def key(self, entries: Mapping[str, Style]) -> None:
         """Labels, each after a sample of the line style that it maps to."""
         x: float = MARGIN
         for label, style in entries.items():
@@ -101,7 +101,7 @@ class Sheet:
         width = (WIDTH - MARGIN - left - sum(numbers) - between) / len(columns)
 
         rows, headings = _stack(len(names), groups)
-        pitch = 22 if rows[-1] < 8 else 14.5
+        pitch = float(np.clip(330 / (rows[-1] + 1), 14.5, 22))
         labels = [
             text.wrap(c.label, width + n, SMALL, True)
             for c, n in zip(columns, numbers, strict=True)
@@ -145,11 +145,9 @@ class Sheet:
             panel.finish(WIDTH)
         return self._figure
 
-    def _paragraph(self, words: str, size: float, bold: bool = False, **style: Any) -> None:
-        for line in text.wrap(words, INNER, size, bold):
-            self._write(
-                line, MARGIN, self._y + size / 2, size, weight="bold" if bold else "normal", **style
-            )
+    def _paragraph(self, lines: list[str], size: float, **style: Any) -> None:
+        for line in lines:
+            self._write(line, MARGIN, self._y + size / 2, size, **style)
             self._y += 1.35 * size
 
     def _write(

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from earnkeep.plots.panels import mark
+from earnkeep.plots.panels import dashes, mark
 from earnkeep.plots.scales import r2_span
 from earnkeep.plots.sheet import MOST_ROWS, Column, Results, Sheet
 from earnkeep.plots.text import not_shown, shorten
@@ -25,7 +25,7 @@ def shortlist(sheet: Sheet, results: Results) -> None:
     key = {"on the shortlist": mark(theme.blue)}
     if not listed.all():
         key["kept as well"] = mark(theme.quiet, fill=theme.paper)
-    whole_line = {"color": theme.orange, "lw": 1, "ls": "--"}
+    whole_line = dashes(theme.orange)
     sheet.key(key | {"with every kept column": whole_line})
     [strip] = sheet.table(
         [f"{row.k:,}. {row.column}" for row in shown.itertuples()],

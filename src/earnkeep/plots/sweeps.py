@@ -6,19 +6,27 @@ from typing import Any
 import pandas as pd
 
 from earnkeep.names import count
-from earnkeep.plots.panels import Chart
+from earnkeep.plots.panels import Chart, Style
 from earnkeep.plots.style import Theme
 
 # Seven hues are too many to tell apart by hue alone.
 MARKERS = "osD^vPX"
 DASHES = ("-", "-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 1)), (0, (7, 2)))
+OPACITY = 0.16  # of a band
+LINEAR_UP_TO = 30
 K_MEANS = "k counts what a selector picks from: single terms or whole columns."
 
 
 def median_and_band(
-    chart: Chart, table: pd.DataFrame, x: str, measure: str, color: str, **style: Any
+    chart: Chart,
+    table: pd.DataFrame,
+    x: str,
+    measure: str,
+    color: str,
+    opacity: float = OPACITY,
+    **style: Any,
 ) -> None:
-    chart.band(table[x], table[f"{measure}_low"], table[f"{measure}_high"], color)
+    chart.band(table[x], table[f"{measure}_low"], table[f"{measure}_high"], color, opacity)
     chart.line(table[x], table[measure], color, **style)
 
 
@@ -43,13 +51,22 @@ def about_noise(columns: int) -> str:
     return f"with {count(columns, 'noise column')}" if columns else "without noise"
 
 
-def selector_styles(selectors: Iterable[str], theme: Theme) -> dict[str, dict[str, Any]]:
+def selector_styles(selectors: Iterable[str], theme: Theme) -> dict[str, Style]:
     return {
         selector: {"color": colour, "marker": marker, "ls": dashes}
         for selector, colour, marker, dashes in zip(
             dict.fromkeys(selectors), theme.series, MARKERS, DASHES, strict=False
         )
     }
+
+
+def band_opacity(lines: int) -> float:
+    """Many bands on top of each other must not bury the lines."""
+    return OPACITY * min(2 / lines, 1)
+
+
+def needs_log(k: pd.Series) -> bool:
+    return bool(k.max() > LINEAR_UP_TO)
 
 
 def median_k(k: float) -> str:

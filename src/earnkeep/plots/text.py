@@ -64,6 +64,14 @@ def wrap(text: str, room: float, size: float, bold: bool = False) -> list[str]:
     return [" ".join(line) for line in lines]
 
 
+def wrap_evenly(text: str, room: float, size: float, bold: bool = False) -> list[str]:
+    """As few lines as `wrap` gives, without a last word alone on its line."""
+    fewest = wrap(text, room, size, bold)
+    narrower = (wrap(text, room * share, size, bold) for share in (0.6, 0.7, 0.8, 0.9))
+    even = (lines for lines in narrower if len(lines) == len(fewest) > 1)
+    return next((lines for lines in even if " ".join(lines) == " ".join(fewest)), fewest)
+
+
 def fixed(value: float, decimals: int) -> str:
     """For numbers that are read against each other, digit by digit."""
     return f"{value:z,.{decimals}f}".replace("-", "−")

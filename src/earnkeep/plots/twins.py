@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from earnkeep.names import count
 from earnkeep.plots.panels import mark
 from earnkeep.plots.scales import span
 from earnkeep.plots.sheet import MOST_ROWS, Column, Results, Sheet
@@ -11,6 +12,7 @@ from earnkeep.plots.text import fixed, not_shown, shorten
 from earnkeep.words import amount
 
 NAME_ROOM = 105
+NEARLY_ONE = 0.9995
 
 
 def twins(sheet: Sheet, results: Results) -> None:
@@ -22,7 +24,7 @@ def twins(sheet: Sheet, results: Results) -> None:
     turns = closest.groupby("set").cumcount()
     shown = pairs.loc[turns.nsmallest(MOST_ROWS).index.sort_values()]
     sheet.headline(
-        _finding(closest, sheet.fitted),
+        _finding(closest, results["twins"], sheet.fitted),
         "Correlations on the fit rows that are complete in each set. The condition number is of",
         "the standardized columns: 1 if they are unrelated, and larger as they repeat each other.",
         not_shown(len(pairs), len(shown), "pairs"),
@@ -44,7 +46,7 @@ def twins(sheet: Sheet, results: Results) -> None:
         groups=[headings[name] for name in shown["set"]],
         room=2 * NAME_ROOM + 25,
     )
-    strip.x_axis(span(-1 if shown["r"].min() < 0 else 0, 1, pad=0.03))
+    strip.x_axis(span(0, 1, shown["r"], pad=0.03))
     strip.zero_line()
     strip.stems(
         0, shown["r"], [theme.grey if flag else theme.blue for flag in shown["with_target"]]
@@ -53,11 +55,16 @@ def twins(sheet: Sheet, results: Results) -> None:
     strip.dots(shown["r"].where(shown["with_target"]), theme.grey, hollow=True)
 
 
-def _finding(closest: pd.DataFrame, fitted: str) -> str:
+def _finding(closest: pd.DataFrame, sets: pd.DataFrame, fitted: str) -> str:
     pair = closest.iloc[0]
     first, r = shorten(pair["column"]), _correlation(pair["r"])
     if pair["with_target"]:
         return f"No set holds a pair; {first} correlates with {fitted} at {r}"
+    if (exact := sets["exact"].sum()) and pair["strength"] < NEARLY_ONE:
+        return (
+            f"In {count(exact, 'set')} one column follows exactly from the others,"
+            f" though the closest pair has a correlation of {r}"
+        )
     return f"The closest pair, {first} and {shorten(pair['other'])}, has a correlation of {r}"
 
 
@@ -68,6 +75,6 @@ def _heading(twin_set: Any) -> str:
 
 def _correlation(r: float) -> str:
     """Never 1.000 for a pair that falls short of it."""
-    if 0.9995 <= abs(r) < 1 - 1e-12:
+    if NEARLY_ONE <= abs(r) < 1 - 1e-12:
         return "> 0.999" if r > 0 else "< −0.999"
     return fixed(r, 3)

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from earnkeep.names import count
-from earnkeep.plots.panels import mark
+from earnkeep.plots.panels import bar, mark
 from earnkeep.plots.scales import gain_span
 from earnkeep.plots.sheet import Column, Results, Sheet
 from earnkeep.plots.text import not_shown, shorten
@@ -44,7 +44,7 @@ def verdicts(sheet: Sheet, results: Results) -> None:
         {
             "kept": mark(theme.blue),
             "dropped": mark(theme.quiet, fill=theme.paper),
-            "could add up to (95%)": {"color": theme.grey, "lw": 5, "alpha": 0.35},
+            "could add up to (95%)": bar(theme.grey),
             "noise bar": mark(theme.orange, "|"),
         }
     )
@@ -55,11 +55,8 @@ def verdicts(sheet: Sheet, results: Results) -> None:
         groups=[f"{HEADINGS[verdict]} ({totals[verdict]:,})" for verdict in shown["verdict"]],
     )
     strip.x_axis(gain_span(shown[["gain", "gain_high", "noise_bar"]]), log=True)
-    strip.stems(
-        shown["gain"],
-        shown["gain_high"],
-        [theme.blue if k else theme.grey for k in kept],
-        thick=True,
+    strip.intervals(
+        shown["gain"], shown["gain_high"], [theme.blue if k else theme.grey for k in kept]
     )
     strip.dots(shown["noise_bar"], theme.orange, "|")
     strip.dots(shown["gain"].where(kept), theme.blue)

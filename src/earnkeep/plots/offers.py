@@ -17,8 +17,9 @@ def offers(sheet: Sheet, results: Results) -> None:
     shown = table.sort_values(["rows", "gain"], ascending=False)[:MOST_ROWS].sort_index()
     sheet.headline(
         _finding(latest),
-        f"What each block adds to all the other columns in validation R² for {sheet.fitted}: the",
-        "mean over samples, with a 95% interval. A block pays if the whole interval is above zero.",
+        f"What each block adds to the validation R² of {sheet.fitted}, beside the other columns",
+        "that earn their keep: the mean over samples, with a 95% interval. A block pays if the",
+        "whole interval is above zero.",
         not_shown(len(table), len(shown), "results, those on the fewest rows"),
     )
     sheet.key(

@@ -1,0 +1,277 @@
+"""The figures, drawn from what the studies find in small seeded tables."""
+
+import json
+import subprocess
+import sys
+from functools import cache
+from importlib import import_module
+from itertools import combinations
+from xml.etree import ElementTree
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.text import Text
+
+from benchmarks.tables import Case
+from earnkeep.model import Model
+from earnkeep.pipeline.catalogue import FIGURES
+from earnkeep.pipeline.files import to_json
+from earnkeep.plots import draw, text
+from earnkeep.plots.sheet import Sheet
+from earnkeep.plots.style import THEMES, house_style
+from earnkeep.studies.baselines import baselines
+from earnkeep.studies.decision import decision
+from earnkeep.studies.decisions import decisions
+from earnkeep.studies.score import score
+from earnkeep.studies.sweep import Part
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+HOSTILE = ["<script>alert(1)</script>", "$x^$", "{wildcard}", "=1+1", "_a b; ls\x07\n面积"]
+LONG = "Square metres of living area above the ground, as the WWW survey measured them, number {}"
+SELECTORS = ["kbest", "rfe", "rfe_standardized", "lasso", "forward", "backward", "best_subset"]
+
+
+def case_of(columns, n, target, **settings):
+    """The first two columns make the target, and the third nearly copies the first."""
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((n, len(columns)))
+    X[:, 2] = X[:, 0] + 0.02 * X[:, 2]
+    y = 300_000 + 40_000 * (X[:, 0] + 0.6 * X[:, 1] + 0.4 * rng.standard_normal(n))
+    quick = {
+        "ladder": columns[:6],
+        "offers": {columns[1]: columns[1:2], columns[2]: columns[2:3]},
+        "noise": {"columns": 10, "counts": [5, 10]},
+        "leak": {"k": 2},
+        "resamples": {"count": 2},
+        "cross_validation": {"repeats": 1},
+        "subset_nodes": 100,
+    }
+    return Case(pd.DataFrame(X, columns=columns).assign(**{target: y}), target, **quick | settings)
+
+
+@cache
+def case(name):
+    if name == "plain":
+        return case_of(["area", "age", "rooms"], 200, "price", rows=["all"], selectors=["kbest"])
+    columns = [*HOSTILE, *map(LONG.format, range(75))]
+    twins = {LONG: columns[:8], "$": columns[8:11]}
+    settings = {"ladder": columns[:40], "twins": twins, "rows": [30, 100, "all"], "repeats": 2}
+    return case_of(columns, 240, "$price$ " + LONG, transform="log", **settings)
+
+
+def run_study(case, study):
+    module, settings = import_module(f"earnkeep.studies.{study}"), case.settings
+    run, main = getattr(module, study), settings.decisions["main"]
+    if study in ("verdicts", "shortlist"):
+        kept = decision(case.training, main, settings).facts["columns"]
+        return run(case.training, kept, *[main] * (study == "verdicts"), settings)
+    if not hasattr(module, f"{study}_part"):
+        return run(case.training, settings)
+    base = [column.name for column in case.training.columns[:2]]
+    noise = [column.name for column in case.with_noise.columns[len(case.training.columns) :]]
+    samples = {"offers": case.training, "noise_cost": case.with_noise.only([*base, *noise])}
+    parts = [
+        getattr(module, f"{study}_part")(
+            samples.get(study, case.with_noise),
+            Part(None, range(1)) if rows == "all" else Part(rows, range(settings.repeats)),
+            settings,
+        )
+        for rows in settings.rows
+    ]
+    return run(parts, base, 0.05) if study == "noise_cost" else run(parts)
+
+
+@cache
+def study_results(case, study):
+    if study != "decisions":
+        tables, facts = run_study(case, study)
+        tables = {name: table.reset_index(drop=True) for name, table in tables.items()}
+        return tables | {"facts": json.loads(to_json(facts))}
+    settings = case.settings
+    outcome = decision(case.training, settings.decisions["main"], settings)
+    others = {k: Model.from_json(v) for k, v in baselines(case.training, settings)[0].items()}
+    model = Model.from_json(outcome.model)
+    test, predictions = score(model, others, case.test, case.parts.test, settings.score)
+    return {
+        "decisions_test": decisions({"main": {"model": outcome.facts, "test": test}}),
+        "test": json.loads(to_json(test)),
+        "test_predictions": predictions,
+    }
+
+
+def results_of(figure, table="plain"):
+    return study_results(case(table), FIGURES[figure].study)
+
+
+def edited(results, changes):
+    """Each key of `changes` names a table or a dict, and gives it new columns or entries."""
+    return results | {
+        key: results[key] | new if isinstance(results[key], dict) else results[key].assign(**new)
+        for key, new in changes.items()
+    }
+
+
+def compose(name, results, target="price", transform=None):
+    sheet = Sheet("listings (synthetic)", target, transform, THEMES["light"])
+    getattr(import_module(f"earnkeep.plots.{FIGURES[name].module}"), name)(sheet, results)
+    return sheet.finish()
+
+
+def files_of(name, results, theme="light"):
+    about = {"source": "homes", "target": "price", "transform": None, "theme": theme}
+    return draw(module=FIGURES[name].module, name=name, results=results, **about)
+
+
+def words_in(svg):
+    return " ".join(node.text for node in ElementTree.fromstring(svg).findall(".//{*}text"))
+
+
+def assert_legible(figure):
+    texts = [*figure.texts]
+    for axes in figure.axes:
+        texts += [*axes.texts, *axes.get_xticklabels(), *axes.get_yticklabels()]
+    boxes = [(t.get_text(), t.get_window_extent().padded(-0.5)) for t in texts if t.get_text()]
+    assert not [w for w, box in boxes if figure.bbox.count_contains(box.corners()) < 4]
+    assert not [(v, w) for (v, a), (w, b) in combinations(boxes, 2) if a.overlaps(b)]
+    assert all(axes.bbox.width > 0.08 * figure.bbox.width for axes in figure.axes)
+
+
+@pytest.fixture
+def style():
+    with house_style(THEMES["light"]):
+        yield
+
+
+@pytest.mark.parametrize("table", ["plain", "hostile"])
+@pytest.mark.parametrize("name", FIGURES)
+def test_text_stays_on_the_canvas_and_clear_of_other_text(style, name, table):
+    settings = case(table).settings
+    figure = compose(name, results_of(name, table), settings.target, settings.transform)
+    assert_legible(figure)
+    words = " ".join(found.get_text() for found in figure.findobj(Text))
+    assert "Data: listings (synthetic)" in words
+    assert "nan" not in words.split()
+    assert ("log(" in words) == (table == "hostile" and not name.startswith("test_"))
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "expected"),
+    [
+        ("ladder", {}, "AIC stops the ladder at age: adding rooms"),
+        ("ladder", {"facts": {"best_by_aic": "area + age + rooms"}}, "prefers the whole ladder"),
+        ("junk_r2", {}, "rises at 15 of 15 steps"),
+        ("junk_r2", {"facts": {"r2_rises": 0}}, "rises at 0 of 15 steps"),
+        ("junk_adj_r2", {"facts": {"adj_r2_change": -0.002}}, "adjusted R² loses 0.002"),
+        ("junk_adj_r2", {"facts": {"adj_r2_change": 0.002}}, "adjusted R² gains 0.002"),
+        ("junk_aic", {"facts": {"aic_change": 14.3}}, "gets worse by 14.3"),
+        ("junk_aic", {"facts": {"aic_change": -14.3}}, "improves by 14.3"),
+        ("noise_bar", {"noise_bar": {"share_noise_better": [0, 0, 0.854]}}, "85.4% of random"),
+        ("noise_bar", {"noise_bar": {"share_noise_better": 0}}, "Every ladder column adds more"),
+        ("subsets", {}, "while R² takes all 3"),
+        ("subsets", {"facts": {"best_by_r2": "area", "best_by_aic": "area"}}, "R² agrees"),
+        ("scores", {"scores": {"adds": 0.0, "column_adds": 0.0}}, "1st alone but adds nothing"),
+        ("scores", {"scores": {"adds": 0.9, "column_adds": 0.9}}, "age ranks 3rd alone yet adds"),
+        ("scores", {"scores": {"adds": np.nan, "column_adds": np.nan}}, "ranks 1st of 3 terms"),
+        ("twins", {}, "area and rooms, has a correlation of > 0.999"),
+        ("twins", {"correlations": {"r": -0.5}, "twins": {"exact": True}}, "follows exactly"),
+        ("halves", {"twin_weights": {"negative": [0, 13]}}, "rooms is negative on 13 of 20"),
+        ("halves", {"twin_weights": {"negative": [0, 20]}}, "every weight keeps its sign"),
+        ("k_curve", {"k_chosen": {"k": 2}}, "On 120 rows, the best k is 2 for kbest"),
+        ("k_curve", {"k_chosen": {"r2_validation": -1.0}}, "no k brings"),
+        ("k_chosen", {"k_chosen": {"k": [2, 3]}}, "rises from 2 to 3"),
+        ("k_chosen", {"k_chosen": {"k": [3, 2]}}, "falls from 3 to 2"),
+        ("noise_cost", {"noise_cost_summary": {"cost": 0.3}}, "costs 0.300"),
+        ("noise_cost", {"noise_cost_summary": {"cost": -0.01}}, "happens to gain 0.010"),
+        ("leak", {"leak_summary": {"flattery": 0.2}}, "flatters the validation R² by 0.200"),
+        ("leak", {"leak_summary": {"flattery": -0.2}}, "does not flatter"),
+        ("offers", {}, "pays to add age, with no clear gain from rooms"),
+        ("offers", {"offers": {"pays": False}}, "no offer brings a clear gain"),
+        ("verdicts", {}, "2 of 3 columns earn their keep"),
+        ("verdicts", {"verdicts": {"verdict": "noise"}}, "none earns its keep"),
+        ("verdicts", {"verdicts": {"verdict": "unused"}}, "left out"),
+        ("shortlist", {}, "needs all 2 kept columns"),
+        ("shortlist", {"shortlist": {"shortlisted": [True, False]}}, "Alone, "),
+        ("test_scores", {"test": {"r2": -3.0}}, "has an R² of −3.000"),
+        ("test_scores", {"test": {"r2": None}}, "left out"),
+        ("test_predictions", {"test": {"median_percent_error": 10.2}}, "within 11%"),
+        ("test_predictions", {"test_predictions": {"actual": -1.0}}, "on average"),
+    ],
+)
+def test_the_title_follows_the_data(style, name, changes, expected):
+    assert expected in compose(name, edited(results_of(name), changes)).get_label()
+
+
+@pytest.mark.parametrize("name", ["k_curve", "k_chosen"])
+def test_seven_selectors_fit(style, name):
+    seven = {
+        key: pd.concat(
+            (table[table["selector"] == "kbest"].assign(selector=each) for each in SELECTORS),
+            ignore_index=True,
+        )
+        for key, table in results_of(name, "hostile").items()
+        if key != "facts"
+    }
+    assert_legible(compose(name, seven))
+
+
+def test_a_plunge_does_not_flatten_the_curve(style):
+    results = results_of("k_curve")
+    summary = results["k_curve_summary"].copy()
+    summary.loc[summary["k"].idxmax(), ["r2_validation", "r2_validation_low"]] = -1000
+    figure = compose("k_curve", results | {"k_curve_summary": summary})
+    assert all(axes.get_ylim()[0] > -0.5 for axes in figure.axes)
+    assert "leave the chart" in " ".join(line.get_text() for line in figure.texts)
+
+
+def test_hostile_names_stay_text_and_omissions_are_counted():
+    words = words_in(files_of("verdicts", results_of("verdicts", "hostile"), "dark")["svg"])
+    assert "$x^$" in words
+    assert "Not shown: 48 of the 80 columns" in words
+    words = words_in(files_of("verdicts", results_of("verdicts"))["svg"])
+    assert "Not shown" not in words
+
+
+def test_a_shortened_name_keeps_its_telling_end(style):
+    first, second = (text.shorten(LONG.format(number)) for number in (1, 2))
+    assert first != second
+    assert text.width(first) <= text.NAME_WIDTH
+    assert text.shorten("a\x00\nb") == "a b"
+
+
+def test_the_bytes_do_not_depend_on_the_run_or_on_matplotlibrc():
+    results = results_of("k_curve")
+    first = files_of("k_curve", results)
+    with matplotlib.rc_context(
+        {"font.family": "serif", "axes.grid": True, "savefig.bbox": "tight"}
+    ):
+        assert files_of("k_curve", results) == first
+    assert b"date" not in first["svg"]
+    assert files_of("k_curve", results, "dark")["png"] != first["png"]
+
+
+def test_a_large_scatter_is_thinned_and_keeps_its_worst_miss():
+    actual = np.random.default_rng(0).uniform(1e5, 5e5, 200_000)
+    rows = pd.DataFrame({"actual": actual, "prediction": 1.1 * actual})
+    rows.loc[12_345, "prediction"] = 1e12
+    results = results_of("test_predictions") | {"test_predictions": rows}
+    svg = files_of("test_predictions", results)["svg"]
+    assert len(svg) < 150_000
+    assert "off the scale" in words_in(svg)
+
+
+def test_a_study_that_is_left_out_gives_its_reason():
+    files = files_of("leak", {"facts": {"left_out": "8 rows are too few"}})
+    assert "8 rows are too few" in words_in(files["svg"])
+    assert "Data: homes" in words_in(files["svg"])
+    assert files["png"].startswith(b"\x89PNG")
+
+
+def test_a_figure_imports_no_other_figure_and_nothing_slow():
+    code = "import sys, earnkeep.plots.k_curve; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    figures = {f"earnkeep.plots.{figure.module}" for figure in FIGURES.values()}
+    unwanted = figures | {"matplotlib.pyplot", "scipy", "sklearn", "numba"}
+    assert unwanted.intersection(loaded) == {"earnkeep.plots.k_curve"}

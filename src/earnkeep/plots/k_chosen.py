@@ -8,9 +8,14 @@ from earnkeep.plots import sweeps
 from earnkeep.plots.scales import log_span, span
 from earnkeep.plots.sheet import Column, Results, Sheet
 
+DODGE = 0.016  # of the axis
+
 
 def k_chosen(sheet: Sheet, results: Results) -> None:
     chosen = results["k_chosen"]
+    if chosen["r2_validation"].isna().all():
+        sheet.leave_out(sweeps.NO_SCORE)
+        return
     one_count = chosen["rows"].nunique() == 1
     sheet.headline(
         _effect_of_noise(chosen) if one_count else _effect_of_rows(chosen),
@@ -37,7 +42,7 @@ def _by_rows(sheet: Sheet, chosen: pd.DataFrame) -> None:
     for chart, case in zip(charts, cases.values(), strict=True):
         chart.y_axis(log_span(1, sizes) if log else (0, span(0, sizes)[1]), log, whole=True)
         chart.x_counts(chosen["rows"], log=True)
-        for selector, line in case.groupby("selector", sort=False):
+        for selector, line in _dodged(case).groupby("selector", sort=False):
             sweeps.median_and_band(
                 chart,
                 line,
@@ -47,6 +52,13 @@ def _by_rows(sheet: Sheet, chosen: pd.DataFrame) -> None:
                 markersize=4.5,
                 opacity=sweeps.band_opacity(len(styles)),
             )
+
+
+def _dodged(case: pd.DataFrame) -> pd.DataFrame:
+    """Selectors often agree, so each is moved a little along the log axis to stay in sight."""
+    order = pd.factorize(case["selector"])[0]
+    reach = case["rows"].max() / case["rows"].min()
+    return case.assign(rows=case["rows"] * reach ** (DODGE * (order - order.max() / 2)))
 
 
 def _by_selector(sheet: Sheet, chosen: pd.DataFrame) -> None:
@@ -79,8 +91,10 @@ def _effect_of_noise(chosen: pd.DataFrame) -> str:
 def _changes(ordered: pd.DataFrame) -> str:
     """How k differs between each selector's first row and its last."""
     ends = ordered.groupby("selector", sort=False)["k"].agg(["first", "last"])
-    verbs = np.sign(ends["last"] - ends["first"]).map({1: "rises", 0: "stays", -1: "falls"})
-    if len(ends) > 1 and (verbs == "stays").all():
+    verbs = np.sign(ends["last"] - ends["first"]).map(
+        {1: "rises", 0: "stays the same", -1: "falls"}
+    )
+    if len(ends) > 1 and ends["first"].equals(ends["last"]):
         return "stays the same for every selector"
     if len(ends) > 2:
         tally = verbs.value_counts().items()

@@ -16,9 +16,15 @@ MOST_POINTS = 250
 
 def k_curve(sheet: Sheet, results: Results) -> None:
     summary, chosen = results["k_curve_summary"], results["k_chosen"]
+    if summary["r2_validation"].isna().all():
+        sheet.leave_out(sweeps.NO_SCORE)
+        return
     row_counts = sorted({summary["rows"].min(), summary["rows"].max()}, reverse=True)
     shown = summary[summary["rows"].isin(row_counts)]
     shown = shown.merge(chosen[[*CURVE, "k"]].rename(columns={"k": "best_k"}), "left", CURVE)
+    # The largest k may be within reach of one sample only, and the median would jump to it.
+    complete = shown["repeats"] == shown.groupby(CURVE)["repeats"].transform("max")
+    shown = shown[complete | (shown["k"] <= np.ceil(shown["best_k"]))]
     tables = [shown[shown["rows"] == rows] for rows in row_counts]
     plunges = any(table["r2_validation"].min() < _limits(table)[0] for table in tables)
     sheet.headline(

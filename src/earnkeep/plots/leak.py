@@ -14,7 +14,10 @@ LEAKY, HONEST = "selected before the split", "selected inside the pipeline"
 
 
 def leak(sheet: Sheet, results: Results) -> None:
-    summary = results["leak_summary"]
+    summary = results["leak_summary"].dropna(subset="flattery")
+    if summary.empty:
+        sheet.leave_out(sweeps.NO_SCORE)
+        return
     sheet.headline(
         _finding(summary),
         f"The best {count(results['facts']['k'], 'term')} by F for {sheet.fitted},",
@@ -61,7 +64,7 @@ def _one_count(sheet: Sheet, summary: pd.DataFrame) -> None:
 def _finding(summary: pd.DataFrame) -> str:
     worst = summary["flattery"].idxmax()
     flattery, rows = summary.at[worst, "flattery"], count(summary.at[worst, "rows"], "row")
-    if not flattery >= VISIBLE:
+    if flattery < VISIBLE:
         return "Selecting before the split does not flatter the validation R² here"
     return f"Selecting before the split flatters the validation R² by {r2(flattery)} on {rows}" + (
         ", where the leak is largest" if len(summary) > 1 else ""

@@ -30,7 +30,7 @@ def noise_bar(sheet: Sheet, results: Results) -> None:
         else f"Every ladder column adds more to R² than any of {count(draws, 'random column')}",
         f"A column's gain is what it adds to the in-sample R² of {sheet.fitted} beside the other",
         f"ladder columns. In each of {count(draws, 'draw')}, random numbers take its place.",
-        not_shown(len(table), len(shown), "columns, which stand furthest from noise"),
+        not_shown(len(table), len(shown), "columns, which noise beats less often"),
     )
     _histogram(sheet, weakest, bins[bins["column"] == weakest["column"]])
     _every_column(sheet, shown.sort_values("gain", ascending=False, kind="stable"))

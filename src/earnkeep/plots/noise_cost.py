@@ -15,6 +15,9 @@ LARGEST_COST = 2.0
 
 def noise_cost(sheet: Sheet, results: Results) -> None:
     summary, facts = results["noise_cost_summary"], results["facts"]
+    if summary["cost"].isna().all():
+        sheet.leave_out(sweeps.NO_SCORE)
+        return
     by_rows = summary[summary["noise_columns"] == facts["noise_columns"]]
     fewest = by_rows["rows"].min()
     by_noise = summary[summary["rows"] == fewest]

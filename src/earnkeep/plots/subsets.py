@@ -3,9 +3,9 @@
 from earnkeep.names import count
 from earnkeep.plots.scales import span
 from earnkeep.plots.sheet import Column, Results, Sheet
-from earnkeep.plots.text import fixed, listed, not_shown, printable, widest
+from earnkeep.plots.text import fixed, listed, not_shown, printable, shorten, widest
 
-MOST_SUBSETS = 16
+MOST_SUBSETS, MOST_CHANGES = 16, 3
 ROOM = 220
 
 
@@ -51,6 +51,10 @@ def _members(columns: str) -> list[str]:
 def _change(best: list[str], other: list[str]) -> str:
     if not other:
         return "no column"
-    changes = [f"+ {name}" for name in other if name not in best]
-    changes += [f"− {name}" for name in best if name not in other]
-    return " ".join(changes) or "the best"
+    added = [name for name in other if name not in best]
+    dropped = [name for name in best if name not in other]
+    changes = [*(f"+ {name}" for name in added), *(f"− {name}" for name in dropped)]
+    if len(changes) > MOST_CHANGES:
+        return f"{len(added):,} added, {len(dropped):,} dropped"
+    # Each is cut on its own, or several changes could pass for one.
+    return " ".join(shorten(change, ROOM / len(changes) - 4) for change in changes) or "the best"

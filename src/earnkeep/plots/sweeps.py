@@ -14,6 +14,7 @@ MARKERS = "osD^vPX"
 DASHES = ("-", "-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 1)), (0, (7, 2)))
 OPACITY = 0.16  # of a band
 LINEAR_UP_TO = 30
+NO_SCORE = "R² is undefined, since the target does not vary in the validation rows"
 K_MEANS = "k counts what a selector picks from: single terms or whole columns."
 
 
@@ -62,7 +63,7 @@ def selector_styles(selectors: Iterable[str], theme: Theme) -> dict[str, Style]:
 
 def band_opacity(lines: int) -> float:
     """Many bands on top of each other must not bury the lines."""
-    return OPACITY * min(2 / lines, 1)
+    return OPACITY * min(3 / lines, 1)
 
 
 def needs_log(k: pd.Series) -> bool:

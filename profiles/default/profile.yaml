@@ -4,6 +4,5 @@ scheduler: greedy
 rerun-triggers: [mtime]
 rerun-incomplete: true
 show-failed-logs: true
-quiet: [rules, reason, host]
 # Under --sdm conda, jobs find a checkout's library on PYTHONPATH.
 conda-not-block-search-path-envvars: true

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from earnkeep import names
+from earnkeep.config import Read
 from earnkeep.errors import InputError
 from earnkeep.ranges import Ranges
 from earnkeep.table import derived
@@ -108,12 +109,12 @@ class Model:
         """Predictions on the model's scale, for rows of the table that it was fitted on."""
         return self.preparation.rows_of(sample)[:] @ self.weights + self.intercept
 
-    def predict(self, table: pd.DataFrame) -> pd.DataFrame:
+    def predict(self, table: pd.DataFrame, read: Read | None = None) -> pd.DataFrame:
         """`prediction`, `low`, `high` and `caution` for each row, in the target's units.
 
         `attrs["counts"]` says how many rows had gaps, rare levels or far-out values.
         """
-        cells = self._encoded(table)
+        cells = self._encoded(table, read or Read(**self.read))
         X = self.preparation.transform(lambda ns: np.array([cells[n] for n in ns]), len(table))
         linear = X @ self.weights + self.intercept
         low, high = self.ranges.around(linear) if self.ranges else (linear * np.nan,) * 2
@@ -136,9 +137,8 @@ class Model:
         }
         return result
 
-    def _encoded(self, table: pd.DataFrame) -> dict[str, np.ndarray]:
-        from earnkeep.config import Read
-        from earnkeep.table.read import parse_cells
+    def _encoded(self, table: pd.DataFrame, read: Read) -> dict[str, np.ndarray]:
+        from earnkeep.table.cells import parse_cells
 
         present = dict.fromkeys(map(str, table.columns))
         if absent := [name for name in self.inputs if not names.find(name, present)]:
@@ -146,7 +146,7 @@ class Model:
         wanted = dict.fromkeys([*self.inputs, *self.preparation.columns])
         found = {n: at for n in wanted if n not in self.formulas and (at := names.find(n, present))}
         cells = table.rename(columns=str)[list(found.values())].set_axis(list(found), axis=1)
-        cells = parse_cells(cells.reset_index(drop=True), Read(**self.read), as_text=self.levelled)
+        cells = parse_cells(cells.reset_index(drop=True), read, as_text=self.levelled)
         cells = derived.with_derived(cells, self.formulas)
         # New rows have no noise columns, so those stand at their mean.
         return {

@@ -1,10 +1,14 @@
-"""Numbers as a sentence gives them."""
+"""Numbers and settings as a sentence gives them."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 
 def r2(value: float, sign: bool = False) -> str:
     """Three decimals, or more where a small gain would otherwise read as zero."""
+    if not math.isfinite(value):  # the rows that it was measured on share one target
+        return "undefined"
     digits = 3 if abs(value) >= 0.001 or abs(value) < 1e-9 else min(1 - _magnitude(value), 6)
     return _minus(f"{value:{'+' * sign}z,.{digits}f}") if abs(value) < 1e6 else amount(value)
 
@@ -22,6 +26,28 @@ def percent(share: float) -> str:
     if 0.995 <= share < 1:
         return f"{math.floor(share * 1000) / 10}%"
     return _minus(f"{share:z.0%}")
+
+
+def interval(scores: dict[str, Any]) -> str:
+    """The interval around an R², with a leading space; nothing if there is none."""
+    if scores.get("r2_low") is None:
+        return ""
+    return f" (95% interval {r2(scores['r2_low'])} to {r2(scores['r2_high'])})"
+
+
+def config_lines(settings: Mapping[str, Any]) -> str:
+    """YAML with a line for each setting."""
+    return "\n".join(f"{key}: {flow(value)}" for key, value in settings.items())
+
+
+def flow(value: Any) -> str:
+    """A value as YAML, on one line."""
+    import yaml
+
+    listed = yaml.safe_dump(
+        [value], default_flow_style=True, allow_unicode=True, sort_keys=False, width=math.inf
+    )
+    return listed.strip()[1:-1]
 
 
 def _magnitude(value: float) -> int:

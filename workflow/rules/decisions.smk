@@ -33,6 +33,7 @@ rule baselines:
         **TRAINING,
         settings=plan.settings("baselines", "score", *METHOD),
     output:
+        ridge="results/{dataset}/ridge.json",
         models="results/{dataset}/work/baselines.json",
         facts="results/{dataset}/work/facts/baselines.json",
     log:

@@ -65,7 +65,7 @@ rule report:
     """Write the page, and the same answer in brief for the terminal."""
     input:
         unpack(plan.inputs(catalogue.report_files)),
-        settings=plan.settings("report", code=catalogue.TEMPLATES),
+        settings=plan.settings("report", extra=catalogue.captions, code=catalogue.TEMPLATES),
     output:
         page=report("results/{dataset}/report.html", caption="../captions/report.rst", category="{dataset}", labels={"figure": "report"}),
         summary="results/{dataset}/work/test_summary.txt",

@@ -137,7 +137,7 @@ rule offers_part:
     """Add each offered block to the other columns."""
     input:
         **TRAINING,
-        settings=plan.settings("offers_part", "offers", "noise.seed", *SWEEP),
+        settings=plan.settings("offers_part", "offers", "noise.seed", "q", *SWEEP),
     output:
         part="results/{dataset}/work/offers/{rows}/{repeats}.parquet",
         facts="results/{dataset}/work/offers/{rows}/{repeats}.json",

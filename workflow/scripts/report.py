@@ -6,4 +6,4 @@ from earnkeep.report.summary import summary
 with Job(snakemake) as job:
     results = job.read_all()
     found = answer(job.wildcards.dataset, results)
-    job.write(page=page(found, results), summary=summary(found))
+    job.write(page=page(found, results, job.params["captions"]), summary=summary(found))

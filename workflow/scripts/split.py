@@ -1,8 +1,9 @@
+from pathlib import Path
+
 from earnkeep.pipeline import store
 from earnkeep.pipeline.job import Job
 from earnkeep.table.read import read_table
 from earnkeep.table.split import split
-from pathlib import Path
 
 with Job(snakemake) as job:
     settings = job.settings

@@ -60,6 +60,14 @@ class Basis:
         triangle = self.directions.T @ self.problem.terms[:, self.independent]
         return np.triu(lapack.dtrtri(triangle)[0])
 
+    def in_rows(self, X: np.ndarray) -> np.ndarray:
+        """The directions as centred columns with an entry for each row of the problem's X."""
+        means, lengths = (
+            self.problem.means[self.independent],
+            self.problem.lengths[self.independent],
+        )
+        return (X[:, self.independent] - means) / lengths @ self.triangle_inverse()
+
     def nested_rss(self) -> np.ndarray:
         """1 − R² of the first 0, 1, 2, … directions; summed from the end to keep small values."""
         parts = np.square(self.problem.target @ self.directions)

@@ -13,9 +13,8 @@ def random_gains(
     """For each of (draws, columns) normal columns: its gain in R² beside `basis` and the
     earlier columns of its draw. Those that would leave no degree of freedom are left off."""
     (draws, columns), problem = shape, basis.problem
-    rows, entered = problem.rows, basis.independent
-    standardized = (X[:, entered] - problem.means[entered]) / problem.lengths[entered]
-    model = np.column_stack([np.full(rows, rows**-0.5), standardized @ basis.triangle_inverse()])
+    rows = problem.rows
+    model = np.column_stack([np.full(rows, rows**-0.5), basis.in_rows(X)])
     target = (y - problem.target_mean) / problem.target_length
     probes = np.column_stack([model, target - model @ (target @ model)])
 

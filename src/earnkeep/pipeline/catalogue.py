@@ -82,6 +82,7 @@ TEST_FILES = ("test.json", "test_predictions.csv")
 def everything(name: str, dataset: Dataset) -> list[str]:
     top = [
         "noise.parquet",
+        "ridge.json",
         "metrics.json",
         "provenance.json",
         "report.html",
@@ -148,6 +149,10 @@ def report_files(name: str, dataset: Dataset) -> dict[str, str]:
         | {f"examples/{d}": f"{folder}/decisions/{d}/examples.csv" for d in dataset.decisions}
         | {f"figures/{f}": f"figures/{name}/{f}{theme}.svg" for f in _figures(dataset)}
     )
+
+
+def captions(name: str) -> dict[str, Any]:
+    return {"captions": {figure: entry.caption for figure, entry in FIGURES.items()}}
 
 
 def _studies(dataset: Dataset) -> list[str]:

@@ -12,6 +12,15 @@ from earnkeep.pipeline import catalogue, folders
 from earnkeep.pipeline.job import REFUSED
 from earnkeep.pipeline.plan import Plan
 
+CHATTER_EVENTS = ("job_info", "group_info", "job_started", "job_finished", "resources_info")
+CHATTER = (
+    "Select jobs",
+    "Using shell",
+    "Conda environments",
+    "Group jobs",
+    "Assuming unrestricted",
+)
+
 
 class Console(logging.Filter):
     """Makes the plan, and stands between Snakemake's log and the user."""
@@ -25,14 +34,18 @@ class Console(logging.Filter):
         with _plainly():
             root, given = Path(workflow.basedir), workflow.config_settings.overwrite_config
             self.plan = Plan(root, given, in_charge=workflow.is_main_process)
-        if workflow.is_main_process:
-            logger.addFilter(self)
+        # The log file keeps everything, and so does the terminal under -n or --verbose.
+        if workflow.is_main_process and not (workflow.dryrun or workflow.output_settings.verbose):
+            for handler in logger.handlers:
+                if handler.name == "DefaultStreamHandler":
+                    handler.addFilter(self)
 
     def start(self) -> None:
         with _plainly():
             self.plan.fetch_missing()
 
     def finish(self) -> None:
+        """Give the answer for each dataset that is now built whole."""
         for name in self._built_whole():
             folders.drop_outdated(name, catalogue.everything(name, self.plan.datasets[name]))
             results = Path("results", name)
@@ -47,20 +60,19 @@ class Console(logging.Filter):
             _stop("\n".join(self._refusals))
 
     def filter(self, record: logging.LogRecord) -> bool:
-        message = str(record.msg)
-        if message.startswith("Nothing to be done") and not self._workflow.dryrun:
-            self.finish()  # Snakemake calls no handler when there is nothing to do
+        message, event = str(record.msg), str(getattr(record, "event", "")).lower()
+        if message.startswith("Nothing to be done"):
+            self.finish()  # Snakemake calls no handler in that case
         if record.levelno < logging.ERROR:
-            return True
+            is_chatter = event.endswith(CHATTER_EVENTS) or message.startswith(CHATTER)
+            return not is_chatter and not self._refusals
         for log in map(Path, getattr(record, "log", None) or []):
             text = log.read_text(encoding="utf-8", errors="replace") if log.is_file() else ""
             if REFUSED in text:
                 self._refusals[text[text.index(REFUSED) :].strip()] = None
                 return False
         # The exit status of a script says nothing that its log does not.
-        return "CalledProcessError" not in message and not (
-            self._refusals and not hasattr(record, "log")
-        )
+        return hasattr(record, "log") or not (self._refusals or "CalledProcessError" in message)
 
     def _built_whole(self) -> list[str]:
         reported = {

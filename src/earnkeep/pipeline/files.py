@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,10 +16,7 @@ if TYPE_CHECKING:
 FORMULA = re.compile(r"^(?![-+][\d.,]*(?:[eE][-+]?\d+)?%?$)(?='*[-=+@\t\r])")
 DEFUSED = re.compile(r"^'(?='*[-=+@\t\r])")
 # In result tables these hold text, even where it looks like a number or a gap.
-TEXT = (
-    "added advice against caution column columns config decision flags note offer other reason set"
-    " swaps_with term twin_of"
-).split()
+TEXT = ["added", "advice", "against", "caution", "column", "columns", "config", "decision", "flags", "note", "offer", "other", "reason", "set", "swaps_with", "term", "twin_of"]
 
 
 @contextmanager
@@ -48,7 +45,12 @@ def write(path: str | Path, content: Any) -> None:
         elif suffix == ".parquet":
             content.to_parquet(partial)
         else:
-            as_text(content).to_csv(partial, index=False, lineterminator="\n", compression=None)
+            with partial.open("wb") as file:
+                write_csv(content, file)
+
+
+def write_csv(table: "pd.DataFrame", file: BinaryIO) -> None:
+    _as_text(table).to_csv(file, index=False, lineterminator="\n")
 
 
 def read(path: str | Path) -> Any:
@@ -65,7 +67,6 @@ def read(path: str | Path) -> Any:
         dtype=dict.fromkeys(TEXT, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     for name in table.columns.intersection(TEXT):
         table[name] = table[name].fillna("").str.replace(DEFUSED, "", regex=True)
@@ -76,7 +77,7 @@ def to_json(content: Any) -> str:
     return json.dumps(_plain(content), indent=1, ensure_ascii=False, default=str) + "\n"
 
 
-def as_text(table: "pd.DataFrame") -> "pd.DataFrame":
+def _as_text(table: "pd.DataFrame") -> "pd.DataFrame":
     """`table`, with an apostrophe before each cell that a spreadsheet would take for a formula."""
 
     def defuse(cell: Any) -> Any:

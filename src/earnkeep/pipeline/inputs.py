@@ -10,9 +10,9 @@ from earnkeep.studies.findings import Findings
 from earnkeep.studies.sweep import Part
 from earnkeep.table import derived
 from earnkeep.table.column import USABLE
-from earnkeep.table.schema import Schema
 from earnkeep.table.noise import noise_names
 from earnkeep.table.sample import Sample
+from earnkeep.table.schema import Schema
 from earnkeep.table.split import structure_of
 
 

@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from earnkeep import names
-from earnkeep.config import Dataset, FolderName, Settings
+from earnkeep.config import Dataset, FolderName, Read, Settings
 from earnkeep.errors import InputError
 
 RUN_KEYS = ("run", "datasets", "data", "target", "name")
@@ -62,6 +62,15 @@ def name_of(path: str) -> str:
     """A folder name for the table at `path`."""
     stem = TABLE_SUFFIXES.sub("", Path(path).name)
     return re.sub(r"[^\w.-]+", "_", stem).strip("_.-")[:80] or "table"
+
+
+def read_settings(saved: Mapping[str, Any], pairs: list[str]) -> Read:
+    """`saved`, changed by command-line pairs such as `day_first=true` or `missing=[-,?]`."""
+    given = {
+        key: value.strip("[]").split(",") if key == "missing" else value
+        for key, _, value in (pair.partition("=") for pair in pairs)
+    }
+    return _validate(Read, {**saved, **given}, ["read"])
 
 
 def _load(path: Path) -> dict[str, Any]:

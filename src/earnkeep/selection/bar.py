@@ -12,7 +12,7 @@ import numpy as np
 
 from earnkeep.linear.basis import Basis
 from earnkeep.linear.criteria import PERFECT, p_value
-from earnkeep.selection.dependence import Dependence, Discount, dependences
+from earnkeep.selection.dependence import Dependence, Discount, dependences, discount
 from earnkeep.selection.design import Design
 
 
@@ -31,12 +31,11 @@ class Bar:
             return 1.0
         gain = np.square(self.design.problem.target @ directions).sum()
         p = float(p_value(gain, self.rss - gain, len(added), freedom))
-        structures = dependences(self.design.groups, self.design.times)
         if p > level:
             return p
-        if not structures:
+        if not self._structures:
             return max(p, self._on_scores(added, directions, Discount(1, np.inf)))
-        return max(p, *(self._whitened(added, structure) for structure in structures))
+        return max(p, *(self._whitened(added, structure) for structure in self._structures))
 
     def _trial(self, terms: np.ndarray) -> tuple[list[int], np.ndarray]:
         rank = self.basis.rank
@@ -44,6 +43,10 @@ class Bar:
         added = self.basis.independent[rank:]
         self.basis.truncate(rank)
         return added, directions
+
+    @cached_property
+    def _structures(self) -> list[Dependence]:
+        return dependences(self.design.groups, self.design.times)
 
     @cached_property
     def _inverse(self) -> np.ndarray:
@@ -65,35 +68,39 @@ class Bar:
         products -= self.basis.directions @ explained @ problem.terms
         return products, 1 - explained @ explained
 
-    def _on_scores(self, added: list[int], directions: np.ndarray, discount: Discount) -> float:
+    def _on_scores(self, added: list[int], directions: np.ndarray, allowance: Discount) -> float:
         problem, (products, rss) = self.design.problem, self._scores
         triangle = problem.terms[:, added].T @ directions
         gain = min(np.square(np.linalg.solve(triangle, products[added])).sum(), rss)
         rows_left = problem.rows - 1 - self.basis.rank - len(added)
         if rows_left < 1 or gain <= 0:
             return 1.0
-        freedom = min(rows_left, discount.freedom)
-        scaled = gain * freedom / rows_left / discount.inflation
+        freedom = min(rows_left, allowance.freedom)
+        scaled = gain * rows_left / freedom / allowance.inflation
         return float(p_value(scaled, rss - gain, len(added), freedom))
 
     def _whitened(self, added: list[int], structure: Dependence) -> float:
         X, y = self.design.matrix()[:, self.basis.independent + added], self.design.y
-        columns = np.column_stack([np.ones(len(y)), X - X.mean(axis=0), y - y.mean()])
-        # The dependence is judged from the residuals with the new terms in, so that a real trend
-        # is not taken for drift. A spurious fit hides some of it, hence the second round.
-        white = Design.of(columns[:, :-1], columns[:, -1])
+        X = X - X.mean(axis=0)
+        columns = np.column_stack([structure.background(X[:, -len(added) :]), X, y - y.mean()])
+        kept, new = np.split(np.arange(columns.shape[1] - 1), [-len(added)])
+        # The dependence is judged first without the new terms, whose spurious fit would hide it,
+        # and then with them, so that a real trend is not taken for drift.
+        residual = self._residual
         for _ in range(2):
-            basis = Basis(white.problem, np.arange(columns.shape[1] - 1))
-            weights = white.problem.in_units(basis.nested_weights()[:, -1])[0]
-            mixed = structure.whiten(columns, columns[:, -1] - columns[:, :-1] @ weights)
+            mixed = structure.whiten(columns, residual)
             white = Design.of(mixed[:, :-1], mixed[:, -1])
-        kept, new = np.split(np.arange(columns.shape[1] - 1), [1 + self.basis.rank])
+            both = Basis(white.problem, np.append(kept, new))
+            weights = white.problem.in_units(both.nested_weights()[:, -1])[0]
+            residual = columns[:, -1] - columns[:, :-1] @ weights
         bar = Bar(white, Basis(white.problem, kept))
         added, directions = bar._trial(new)
         if not added:
             return 1.0
-        discount = structure.discount(mixed[:, kept], mixed[:, added], normal_scores(bar._residual))
-        return bar._on_scores(added, directions, discount)
+        model = both.in_rows(white.matrix())
+        left = white.y - white.y.mean()
+        left -= model @ (left @ model)
+        return bar._on_scores(added, directions, discount(structure, model, len(added), left))
 
 
 def normal_scores(values: np.ndarray) -> np.ndarray:

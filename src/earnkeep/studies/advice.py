@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-import yaml
 
 from earnkeep.config import Columns, Decision, Settings
 from earnkeep.errors import InputError, LeftOut
@@ -23,6 +22,7 @@ from earnkeep.table.column import Kind
 from earnkeep.table.kinds import infer
 from earnkeep.table.resample import Structure
 from earnkeep.table.sample import Sample
+from earnkeep.words import config_lines
 
 MOST_MEASURED = 4
 MOST_SCREENED = 100  # columns; past that only the kept ones are tried
@@ -120,19 +120,11 @@ def _lines(patch: dict[str, Any], settings: Settings) -> dict[str, Any]:
     def combined(present: Any, more: Any) -> Any:
         if isinstance(more, str):
             return more
-        return present | more if isinstance(more, dict) else present + more
+        if isinstance(more, dict):
+            return present | more
+        return (["*"] if present is None else present) + more
 
     return {key: combined(getattr(settings, key), more) for key, more in patch.items()}
-
-
-def _as_config(lines: dict[str, Any]) -> str:
-    def flow(value: Any) -> str:
-        text = yaml.safe_dump(
-            [value], default_flow_style=True, allow_unicode=True, width=np.inf, sort_keys=False
-        )
-        return text.strip()[1:-1]
-
-    return "\n".join(f"{key}: {flow(value)}" for key, value in lines.items())
 
 
 def _if_it_helps(
@@ -141,12 +133,12 @@ def _if_it_helps(
     gains = present.losses - trial.losses
     gain = gains.mean()
     error = accuracy.standard_error(gains, trial.rows.structure, trial.rows.index)
-    helps = gain >= max(settings.thresholds.negligible, error)
+    helps = gain >= max(settings.thresholds.negligible, 2 * error)
     if remedy.finding == "log_target" and (present.predicted < 0).any():
         # Never predicting below zero is worth having even where R² does not rise.
         helps |= trial.typical_error < present.typical_error and gain > -CLEAR_DROP
     if helps:
-        config = _as_config(_lines(remedy.patch, settings))
+        config = config_lines(_lines(remedy.patch, settings))
         yield _row(remedy.finding, remedy.column, gain, config, error, remedy.text)
 
 
@@ -169,10 +161,21 @@ def _drift(
         both = (in_target_units(x, sample.schema.transform) for x in (held.y, model.linear(held)))
         losses = Trial(held, *both).losses
         drop, error = losses.mean() - present.losses.mean(), losses.std() / np.sqrt(len(losses))
-        if drop > max(CLEAR_DROP, 2 * error):
+        is_clear = drop > max(CLEAR_DROP, 2 * error)
+        if is_clear or (drop > settings.thresholds.negligible and _errors_persist(present, name)):
             text = f"Test on the latest rows by {name}: random rows flatter the model"
             split = settings.split.model_dump(exclude_defaults=True) | {"order": name}
-            yield _row("drift", name, -drop, _as_config({"split": split}), error, text)
+            yield _row("drift", name, -drop, config_lines({"split": split}), error, text)
+
+
+def _errors_persist(trial: Trial, date: str) -> bool:
+    """Whether neighbours in time share their errors, so that a random split leaks between them."""
+    once = np.unique(trial.rows.index, return_index=True)[1]
+    errors = (trial.predicted - trial.actual)[once]
+    signs = np.sign(errors - np.median(errors))[
+        np.argsort(trial.rows.values([date])[0][once], kind="stable")
+    ]
+    return bool(signs[1:] @ signs[:-1] > 4 * np.sqrt(len(signs)))
 
 
 def _row(

@@ -18,18 +18,21 @@ from earnkeep.table.sample import Sample
 def baselines(training: Sample, settings: Settings) -> tuple[dict[str, Any], dict[str, Any]]:
     """The models as JSON, and their scores in the folds that the decisions use."""
     models = _fit(training, settings)
-    saved = {name: model.to_json() for name, model in models.items()}
     try:
         fitted = [(_fit(inner, settings), held) for inner, held in folds(training, settings)]
     except LeftOut as reason:
-        return saved, {"left_out": str(reason)}
+        return _saved(models), {"left_out": str(reason)}
     rows = replace(training, index=np.concatenate([held.index for _, held in fitted]))
     facts = {}
     for name in [name for name in models if all(name in found for found, _ in fitted)]:
         predicted = np.concatenate([found[name].linear(held) for found, held in fitted])
-        scores = cross_validated(OutOfFold(rows, predicted), settings, never_negative=False)
+        models[name], scores = cross_validated(models[name], OutOfFold(rows, predicted), settings)
         facts[name] = {key: scores[key] for key in ("r2", "r2_low", "r2_high", "rmse")}
-    return saved, facts
+    return _saved(models), facts
+
+
+def _saved(models: dict[str, Model]) -> dict[str, Any]:
+    return {name: model.to_json() for name, model in models.items()}
 
 
 def _fit(sample: Sample, settings: Settings) -> dict[str, Model]:

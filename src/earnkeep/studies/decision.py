@@ -41,9 +41,7 @@ def decision(training: Sample, chosen: Decision, settings: Settings) -> Outcome:
     except LeftOut as reason:
         facts["cross_validation"] = {"left_out": str(reason)}
     else:
-        distinct = len(np.unique(predicted.rows.index))
-        model = replace(model, ranges=Ranges.of(predicted.rows.y, predicted.predicted, distinct))
-        facts["cross_validation"] = cross_validated(predicted, settings, model.never_negative)
+        model, facts["cross_validation"] = cross_validated(model, predicted, settings)
     candidates = alone(choice.prepared)
     candidates["kept"] = candidates.index.isin(choice.pick.terms)
     return Outcome(
@@ -56,19 +54,21 @@ def decision(training: Sample, chosen: Decision, settings: Settings) -> Outcome:
     )
 
 
-def cross_validated(found: OutOfFold, settings: Settings, never_negative: bool) -> dict[str, Any]:
-    rows, transform = found.rows, found.rows.schema.transform
-    actual, predicted = (in_target_units(x, transform) for x in (rows.y, found.predicted))
+def cross_validated(
+    model: Model, found: OutOfFold, settings: Settings
+) -> tuple[Model, dict[str, Any]]:
+    """The model with its ranges, and the scores of the procedure that made it."""
+    rows, distinct = found.rows, len(np.unique(found.rows.index))
+    actual, predicted = (in_target_units(x, model.transform) for x in (rows.y, found.predicted))
     units = accuracy.units_of(rows.structure, rows.index)
-    return (
+    impossible = len(np.unique(rows.index[predicted < 0])) if model.never_negative else 0
+    scores = (
         accuracy.scores(actual, predicted)
         | accuracy.r2_interval(actual, predicted, units, settings.score)
         | accuracy.diagnosis(actual, predicted, rows.positions)
-        | {
-            "rows": len(np.unique(rows.index)),
-            "impossible": len(np.unique(rows.index[predicted < 0])) if never_negative else 0,
-        }
+        | {"rows": distinct, "impossible": impossible}
     )
+    return replace(model, ranges=Ranges.of(rows.y, found.predicted, distinct)), scores
 
 
 def _describe(stage: Stage) -> dict[str, Any]:
@@ -103,6 +103,10 @@ def _weights(model: Model) -> pd.DataFrame:
             commonest = levels.loc[levels["rows"].idxmax()]
             table.loc[levels.index, "effect"] -= commonest["weight"]
             table.loc[levels.index, "against"] = commonest["term"]
+    is_log = model.transform == "log"
+    table["effect_percent"] = (
+        100 * (in_target_units(table["effect"], "log") - 1) if is_log else None
+    )
     return table
 
 

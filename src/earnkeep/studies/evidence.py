@@ -29,6 +29,7 @@ def evidence(prepared: Prepared, kept: list[int], settings: Settings) -> pd.Data
     alone, gains = Additions(problem, blocks).gains(), model.gains()
     levels = screened_levels(design, settings.q)(len(kept) + 1)
     inflation = _design_effects(prepared, kept)
+    bar = Bar(design, model.basis)
 
     rows = []
     for block in range(len(blocks)):
@@ -48,11 +49,13 @@ def evidence(prepared: Prepared, kept: list[int], settings: Settings) -> pd.Data
         twins: list[int] = []
         if block not in kept and share >= settings.thresholds.twin:
             twins = explain(problem, blocks, body, kept, settings.thresholds.twin)[0]
+        level = levels[block]
         rows.append(
             {
                 "gain": gain,
                 "gain_high": min(max(high, gain, Z_ONE_SIDED_95**2 * error), rss),
-                "noise_bar": float(gain_needed(levels[block], rss, added, freedom)),
+                "noise_bar": float(gain_needed(level, rss, added, freedom)),
+                "clears_bar": block in kept or bar.p_value(terms, level) < level,
                 "explained": share,
                 "vif": 1 / max(1 - share, 1e-12),
                 "twins": [prepared.columns[twin] for twin in twins],

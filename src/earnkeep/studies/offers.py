@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from earnkeep.config import Settings
+from earnkeep.config import Decision, Settings
 from earnkeep.errors import LeftOut
 from earnkeep.linear.basis import Basis
+from earnkeep.selection.decide import decide
 from earnkeep.selection.prepared import Prepared
 from earnkeep.studies import sweep
 from earnkeep.studies.accuracy import standard_error
@@ -19,39 +20,47 @@ Z_95 = 1.96
 
 @study(part="offer rows repeat gain error noise_gain")
 def offers_part(training: Sample, part: sweep.Part, settings: Settings) -> Findings:
+    """The rest are those other columns that earn their keep on each sample's rows.
+
+    With all of them, the gain on few rows would drown in the error of an overfitted model.
+    """
     rows = []
     for offer, patterns in settings.offers.items():
         block = training.schema.usable(patterns, f"offers.{offer}")
-        rest = [column.name for column in training.columns if column.name not in block]
-        offered = training.only([*rest, *block])
-        width = sum(
-            min(len(c.levels), settings.max_levels) - 1 if c.kind in CATEGORIES else 1
-            for c in offered.columns[len(rest) :]
-        )
-        noise = np.random.default_rng(settings.noise.seed).standard_normal((width, len(training)))
-        both = (offered, training.only(rest).with_noise(list(noise)))
-        held = sweep.validation_rows(training, settings)
-        for (repeat, real), (_, fake) in zip(
-            *(sweep.samples(sample, part, settings) for sample in both), strict=True
-        ):
-            gains, noise_gains = (_gains(s, rest, held, settings) for s in (real, fake))
+        others = [column.name for column in training.columns if column.name not in block]
+        padded = training.only([]).with_noise(_noise_as_wide_as(training.only(block), settings))
+        noise, held = [c.name for c in padded.columns], sweep.validation_rows(padded, settings)
+        for repeat, fit in sweep.samples(padded, part, settings):
+            rest = decide(fit.only(others), Decision(), settings)[1].columns
+            gains, noise_gains = (
+                _gains(fit, rest, more, held, settings) for more in (block, noise)
+            )
             if gains is not None and noise_gains is not None:
                 error = standard_error(gains, held.structure)
-                rows.append((offer, len(real), repeat, gains.mean(), error, noise_gains.mean()))
+                rows.append((offer, len(fit), repeat, gains.mean(), error, noise_gains.mean()))
     if not rows:
-        raise LeftOut(f"{part.rows or 'all the'} rows are too few to fit every column")
+        raise LeftOut(f"{part.rows or 'all the'} rows are too few to fit the offered columns")
     return Findings({"part": rows}, {})
 
 
-def _gains(fit: Sample, rest: list[str], held: Sample, settings: Settings) -> np.ndarray | None:
-    """For each held-out row, what the columns after `rest` take off its share of 1 − R²."""
-    prepared = Prepared.of(fit, settings)
-    problem, terms = prepared.design.problem, prepared.preparation.terms
-    known = set(rest)
-    basis = Basis(problem, np.arange(len(terms)))
+def _noise_as_wide_as(block: Sample, settings: Settings) -> list[np.ndarray]:
+    width = sum(
+        min(len(column.levels), settings.max_levels) - 1 if column.kind in CATEGORIES else 1
+        for column in block.columns
+    )
+    return list(np.random.default_rng(settings.noise.seed).standard_normal((width, len(block))))
+
+
+def _gains(
+    fit: Sample, rest: list[str], more: list[str], held: Sample, settings: Settings
+) -> np.ndarray | None:
+    """For each held-out row, what `more` columns take off its share of 1 − R²."""
+    prepared = Prepared.of(fit.only([*rest, *more]), settings)
+    problem, terms = prepared.design.problem, np.arange(prepared.design.X.shape[1])
+    basis = Basis(problem, terms)
     if basis.rank > problem.max_rank or not np.ptp(held.y):
         return None
-    before = basis.ranks_along(np.arange(len(terms)))[sum(t.column in known for t in terms)]
+    before = basis.ranks_along(terms)[prepared.design.blocks.starts[len(rest)]]
     weights, intercepts = problem.in_units(basis.nested_weights()[:, [before, basis.rank]])
     errors = np.square(prepared.held_out(held)[0][:] @ weights + intercepts - held.y[:, None])
     return (errors[:, 0] - errors[:, 1]) / held.y.var()

@@ -59,7 +59,8 @@ def for_target(sample: Sample, kept: list[str]) -> Iterator[Remedy]:
     ]
     if skewed:
         logs = {f"{name}_log": f"log({quote(name)})" for name in skewed}
-        patch = {"transform": "log", "derived": logs, "keep": list(logs), "drop": skewed}
+        # On offer, not kept: forcing in what all the rows chose would flatter the folds.
+        patch = {"transform": "log", "derived": logs, "columns": list(logs), "drop": skewed}
         yield Remedy("log_target", target, f"{text} on that of {', '.join(skewed)}", patch)
 
 

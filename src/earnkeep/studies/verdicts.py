@@ -97,9 +97,10 @@ def _judge(found: dict[str, Any], thresholds: Thresholds) -> tuple[str, str]:
     if twins:
         return "twin", f"It is {percent(found['explained'])} explained by {twins}."
     negligible = found["gain_high"] < thresholds.negligible
+    left_out = f"The decision left it out, but it could add up to {most} of R²."
     if found["of_use_alone"] and (negligible or found["gain_high"] < found["r2_alone"] / 2):
-        if found["gain"] > max(found["noise_bar"], thresholds.negligible):
-            return "unproven", f"The decision left it out, but it could add up to {most} of R²."
+        if found["clears_bar"] and not negligible:
+            return "unproven", left_out
         alone = r2(found["r2_alone"])
         return "covered", f"Alone it gives R² {alone}, but beside the kept columns at most {most}."
     if not np.isnan(found["spline_gain"]):
@@ -107,6 +108,8 @@ def _judge(found: dict[str, Any], thresholds: Thresholds) -> tuple[str, str]:
         return "curved", f"A straight line in it is of no use, but a curve adds {gain} of R²."
     if negligible:
         return "noise", f"It adds at most {most} of R², which is negligible."
+    if found["clears_bar"]:
+        return "unproven", left_out
     return "unproven", f"These rows cannot tell: it could add up to {most} of R², or nothing."
 
 
@@ -117,6 +120,8 @@ def _callouts(
     if found["r2_alone"] >= thresholds.leak and found["of_use_alone"]:
         yield "possible_leak", f"Alone it gives R² {alone}, so it may leak the target."
     if not is_kept:
+        if found["gain"] > 2 * found["noise_bar"] and not found["clears_bar"]:
+            yield "fragile", "Its gain rests on a few extreme rows, or on rows that move together."
         return
     # A correlation is uncertain by 1 / √rows.
     if (

@@ -38,7 +38,7 @@ FUNCTIONS: dict[str, Callable[..., np.ndarray]] = {
     "max": lambda x, y: np.maximum(x, y),
     "year": _calendar("year"),
     "month": _calendar("month"),
-    "weekday": _calendar("dayofweek"),
+    "weekday": _calendar("day_of_week"),
 }
 OPERATORS = {
     ast.Add: np.add,

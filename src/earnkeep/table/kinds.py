@@ -45,7 +45,7 @@ def infer(training: pd.DataFrame, target: str, settings: Columns) -> Schema:
         names.resolve(name, frame.columns, "ordinal"): order
         for name, order in settings.ordinal.items()
     }
-    grouping = listed("split.by", settings.split.by or [])
+    grouping = names.resolve_all(settings.split.by or [], frame.columns, "split.by")
 
     judged = []
     for name, cells in frame.items():

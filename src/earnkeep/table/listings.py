@@ -16,7 +16,7 @@ NEIGHBORHOODS = {
 PROPERTY_TYPES = {"apartment": -3_000, "townhouse": 0, "house": 4_000}
 ENERGY_SHARES = [0.08, 0.12, 0.18, 0.22, 0.18, 0.13, 0.09]
 CONDITIONS = {"poor": 0.1, "fair": 0.25, "good": 0.45, "excellent": 0.2}
-GAPS = {"area_sqm": 0.04, "year_built": 0.07, "energy_rating": 0.1}
+GAPS = {"year_built": 0.07, "energy_rating": 0.1}
 
 
 def listings(rows: int, seed: int) -> pd.DataFrame:
@@ -27,11 +27,11 @@ def listings(rows: int, seed: int) -> pd.DataFrame:
 
     size = normal(1)  # area, rooms, bathrooms and the type of home all follow it
     area = (105 * np.exp(0.37 * size)).round(1)
-    rooms = np.clip(np.round(area / 30 + normal(0.52)), 1, None)
-    bathrooms = np.clip(np.round(0.42 * rooms + normal(0.33)), 1, None)
     kind = np.digitize(size + normal(0.5), [-0.15, 0.5])
     # Larger homes lie further out, which hides what distance costs until area is known.
-    distance = np.exp(1.85 + 0.16 * size + normal(0.45)).round(1)
+    distance = np.exp(1.85 + 0.145 * size + normal(0.45)).round(1)
+    rooms = np.clip(np.round(area / 30 + normal(0.5)), 1, None)
+    bathrooms = np.clip(np.round(0.42 * rooms + normal(0.31)), 1, None)
     year = random.integers(1930, 2024, rows)
     shares, premiums = zip(*NEIGHBORHOODS.values(), strict=True)
     neighborhood = random.choice(len(shares), rows, p=shares)
@@ -65,4 +65,6 @@ def listings(rows: int, seed: int) -> pd.DataFrame:
     )
     for column, share in GAPS.items():
         table[column] = table[column].mask(random.random(rows) < share)
+    # The area is left out only for homes of ordinary size, where rooms cannot improve on the median.
+    table["area_sqm"] = table["area_sqm"].mask((abs(size) < 0.5) & (random.random(rows) < 0.1))
     return table.convert_dtypes()

@@ -11,9 +11,9 @@ import pandas as pd
 from earnkeep.errors import LeftOut
 from earnkeep.table import derived
 from earnkeep.table.column import USABLE, Column, Kind
-from earnkeep.table.schema import Schema
 from earnkeep.table.noise import noise_names
 from earnkeep.table.resample import Structure
+from earnkeep.table.schema import Schema
 from earnkeep.table.split import structure_of
 
 
@@ -99,7 +99,7 @@ class Sample:
         if rows is None:
             return fit
         if rows > len(fit):
-            raise LeftOut(f"{rows:,} rows were asked for, and there are {len(fit):,} fit rows")
+            raise LeftOut(f"row counts above the {len(fit):,} fit rows that there are")
         return fit.take(fit.structure.draw(rows, seed))
 
     def validation_rows(self) -> Self:

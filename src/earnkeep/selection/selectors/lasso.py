@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 
 from earnkeep.linear.basis import Basis
+from earnkeep.linear.criteria import TIE
 from earnkeep.selection.design import Design
 from earnkeep.selection.path import Path
 
@@ -17,6 +18,9 @@ def lasso(design: Design) -> Path:
     from sklearn.linear_model import lars_path
 
     problem, free = design.problem, design.free()
+    # Between copies the path is not unique, and rounding would decide it.
+    overlap = np.abs(problem.terms[:, free].T @ problem.terms[:, free])
+    free = free[~np.triu(overlap > 1 - TIE, 1).any(axis=0)]
     by_size = {0: free[:0]}
     if len(free):
         unpenalised = Basis(problem, design.kept)

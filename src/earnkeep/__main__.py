@@ -1,0 +1,3 @@
+from earnkeep.cli import main
+
+main()

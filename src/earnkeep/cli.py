@@ -1,0 +1,147 @@
+"""The `earnkeep` command."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from earnkeep.errors import InputError
+from earnkeep.pipeline import workflow_root
+
+COUNTED = {
+    "gap": "a gap",
+    "rare_level": "a rare level, predicted as the average level",
+    "unseen_level": "an unseen level, predicted as the average level",
+    "far_out": "a value far outside the fitted range",
+    "impossible": "a prediction below zero",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = _parser()
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    # The table comes first: any later bare word belongs to one of Snakemake's flags.
+    table = arguments.pop(1) if arguments[:1] == ["run"] and _is_word(arguments[1:2]) else None
+    options, flags = parser.parse_known_args(arguments)
+    if flags and options.command != "run":
+        parser.error(f"unrecognized arguments: {' '.join(flags)}")
+    try:
+        if options.command == "run":
+            _run(table, options, flags)
+        elif options.command == "init":
+            _init(options)
+        else:
+            _predict(options)
+    except InputError as error:
+        sys.exit(f"earnkeep: {error}")
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os._exit(0)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="earnkeep", description="Which columns of a table earn their keep in a linear model."
+    )
+    parser.add_argument("--version", action="version", version=version("earnkeep"))
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    run = commands.add_parser(
+        "run",
+        allow_abbrev=False,
+        usage="earnkeep run (TABLE --target COLUMN | --configfile FILE) [Snakemake's flags]",
+        help="analyse a table, writing results/ and figures/ into this folder",
+        description="Any other flag goes to Snakemake: -n, -j4, --unlock, --profile slurm, ...",
+    )
+    run.add_argument("--target", metavar="COLUMN", help="the column to predict")
+    run.add_argument("--name", help="of the result folders; by default the file's name")
+    run.add_argument("--config", "-C", nargs="+", action="extend", default=[], metavar="KEY=VALUE")
+    run.add_argument("--profile", help="a Snakemake profile; `slurm` is the bundled one")
+
+    init = commands.add_parser("init", help="print a config to refine, with the inferred kinds")
+    init.add_argument("table", type=Path)
+    init.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
+
+    predict = commands.add_parser("predict", help="print the table with predictions, as CSV")
+    predict.add_argument("model", type=Path, help="a decision's model.json")
+    predict.add_argument("table", type=Path)
+    for command in (init, predict):
+        command.add_argument(
+            "--read",
+            action="append",
+            default=[],
+            metavar="KEY=VALUE",
+            help="a `read` setting, such as day_first=true",
+        )
+    return parser
+
+
+def _is_word(arguments: list[str]) -> bool:
+    return bool(arguments) and not arguments[0].startswith("-")
+
+
+def _run(table: str | None, options: argparse.Namespace, flags: list[str]) -> None:
+    root, config = workflow_root(), list(options.config)
+    if table is None and options.target is not None:
+        table = next((flag for flag in flags if Path(flag).is_file()), None)
+        if table is None:
+            raise InputError("name the table first: earnkeep run TABLE --target COLUMN")
+        flags.remove(table)
+    if table is not None and options.target is None:
+        raise InputError("name the column to predict: earnkeep run TABLE --target COLUMN")
+    if table is None and not config and not _mentions(flags, "--configfile", "--unlock"):
+        raise InputError("give a table and --target, or --configfile FILE")
+    # Snakemake reads each value as YAML, so a name like `a: b` or `007` needs quotes.
+    named = {"data": table, "target": options.target, "name": options.name}
+    config += [
+        f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in named.items() if v is not None
+    ]
+
+    command = [sys.executable, "-m", "snakemake", "--snakefile", str(root / "Snakefile")]
+    # Named outright, so that a folder called `default` or `profiles` here is not taken for it.
+    command += ["--workflow-profile", str(root / "profiles/default")]
+    if options.profile:
+        bundled = root / "profiles" / options.profile
+        is_bundled = bundled.is_dir() and not Path(options.profile).exists()
+        command += ["--profile", str(bundled) if is_bundled else options.profile]
+    elif not _mentions(flags, "-j", "-c", "--jobs", "--cores"):
+        command += ["--cores", "all"]
+    os.execv(sys.executable, [*command, *flags, *(["--config", *config] if config else [])])
+
+
+def _mentions(flags: list[str], *options: str) -> bool:
+    return any(flag.startswith(options) for flag in flags)
+
+
+def _init(options: argparse.Namespace) -> None:
+    from earnkeep.pipeline.resolve import name_of, read_settings
+    from earnkeep.starter import starter_config
+
+    read = read_settings({}, options.read)
+    print(starter_config(name_of(str(options.table)), options.table, options.target, read))
+
+
+def _predict(options: argparse.Namespace) -> None:
+    import pandas as pd
+
+    from earnkeep import names
+    from earnkeep.model import Model
+    from earnkeep.pipeline import files
+    from earnkeep.pipeline.resolve import read_settings
+    from earnkeep.table.read import read_cells
+
+    model = Model.load(options.model)
+    read = read_settings(model.read, options.read)
+    cells = read_cells(options.table, read)
+    predicted = model.predict(cells, read)
+    # A table that has been predicted before keeps its old columns, under other names.
+    cells = cells.rename(columns={name: _free(name, cells.columns) for name in predicted.columns})
+    files.write_csv(pd.concat([cells, predicted], axis=1), sys.stdout.buffer)
+    for kind, rows in predicted.attrs["counts"].items():
+        print(f"{names.count(rows, 'row')} with {COUNTED[kind]}", file=sys.stderr)
+
+
+def _free(name: str, taken: Sequence[str]) -> str:
+    return _free(f"earlier_{name}", taken) if name in taken else name

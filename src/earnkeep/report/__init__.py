@@ -1,0 +1,1 @@
+"""The page and the terminal summary. They read result tables, and compute no statistics."""

@@ -1,0 +1,132 @@
+import analysis
+import numpy as np
+import pandas as pd
+import pytest
+import reference
+
+from benchmarks import calibration
+from benchmarks.tables import Case, real_table
+from earnkeep import InputError, Selector
+from earnkeep.config import Decision
+from earnkeep.selection.decide import decide, folds
+from earnkeep.selection.design import Design
+from earnkeep.selection.rules import in_sample
+from earnkeep.selection.selectors import SELECTORS
+
+RULES = ["screened", "noise", "best", "one_se", "aic", "bic"]
+
+
+def table(weights=(3, -2, 1.5, 1), columns=10, rows=300, seed=0):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(rows, columns))
+    y = X[:, : len(weights)] @ np.array(weights, dtype=float) + random.normal(size=rows)
+    return pd.DataFrame(X).add_prefix("x").assign(y=y)
+
+
+def chosen(case, **decision):
+    return decide(case.training, Decision(**decision), case.settings)[1].columns
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("selector", SELECTORS)
+def test_every_rule_finds_a_planted_signal_and_obeys_keep_and_the_budget(rule, selector):
+    case = Case(table(), "y", keep=["x9"], cross_validation={"repeats": 1})
+    assert {"x9", "x0", "x1", "x2", "x3"} <= set(chosen(case, rule=rule, selectors=[selector]))
+    assert set(chosen(case, rule=rule, selectors=[selector], max_k=3)) == {"x9", "x0", "x1"}
+
+
+@pytest.mark.parametrize("rule", ["screened", "noise", "one_se", "bic"])
+def test_keeping_none_and_keeping_all_are_answers(rule):
+    assert chosen(Case(table(weights=()), "y"), rule=rule) == []
+    assert len(chosen(Case(table(weights=[1] * 10), "y"), rule=rule)) == 10
+
+
+@pytest.mark.parametrize(("rule", "penalty"), [("aic", 2), ("bic", np.log(240))])
+def test_criteria_pick_their_minimum(rule, penalty):
+    case = Case(table(weights=[1, 0.3, 0.2, 0.15, 0.1, 0.1]), "y")
+    X, y = case.frame.drop(columns="y").to_numpy(), case.frame["y"]
+    order = reference.order_of("forward", X, y, [[term] for term in range(10)])
+    values = [240 * np.log(1 - reference.r2(X, y, order[:k])) + penalty * k for k in range(11)]
+    assert len(chosen(case, rule=rule)) == np.argmin(values)
+
+
+def test_one_se_selects_inside_each_fold():
+    case = Case(table(weights=[1, 0.5, 0.3, 0.2, 0.1]), "y")
+    errors = []
+    for inner, held in folds(case.training, case.settings, repeats=5):
+        X, y, X_held, y_held = (
+            part
+            for rows in (inner, held)
+            for part in (case.frame.iloc[rows.index, :10].to_numpy(), rows.y)
+        )
+        order = reference.order_of("kbest", X, y)
+        scores = [reference.r2(X, y, order[:k], X_held, y_held) for k in range(1, 11)]
+        errors.append((1 - np.array(scores)) * y_held.var())
+    mean = np.mean(errors, axis=0)
+    limit = mean.min() + np.std(errors, axis=0, ddof=1)[mean.argmin()] / np.sqrt(5)
+    expected = 1 + np.argmax(mean <= limit)
+    assert expected < 1 + mean.argmin()
+    assert len(chosen(case, rule="one_se", selectors=["kbest"])) == expected
+
+
+def test_folds_of_one_row_pool_their_errors():
+    case = Case(table(rows=40), "y", cross_validation={"folds": 32, "repeats": 1})
+    assert 0.8 < analysis.decide(case).facts["cross_validation"]["r2"] < 1
+
+
+def test_a_budget_below_keep_is_refused():
+    with pytest.raises(InputError, match="max_k is 1"):
+        chosen(Case(table(), "y", keep=["x8", "x9"]), max_k=1)
+
+
+def test_whole_columns_can_be_switched_off():
+    data = table(weights=())
+    data["kind"] = np.resize(list("abcd"), 300)
+    data["y"] += 3.0 * (data["kind"] == "c")
+    for whole, terms in [(True, 4), (False, 1)]:
+        assert len(analysis.decide(Case(data, "y", whole_columns=whole)).choice["terms"]) == terms
+
+
+def test_columns_that_work_only_together_are_found():
+    data = table(weights=(), columns=40)
+    data["x1"] = data["x0"] + 0.05 * data["x1"]
+    data["y"] += 30 * (data["x1"] - data["x0"])
+    assert set(chosen(Case(data, "y"))) == {"x0", "x1"}
+
+
+def test_a_stand_in_leaves_once_the_real_columns_are_in():
+    data = table(weights=(1, 1))
+    data["x2"] = data["x0"] + data["x1"] + 0.6 * data["x2"]
+    assert chosen(Case(data, "y"), rule="noise")[0] == "x2"
+    assert set(chosen(Case(data, "y"))) == {"x0", "x1"}
+
+
+def test_the_transformer_chooses_as_main_does():
+    case = Case(table(weights=[1, 0.4, 0.3, 0.2, 0.15, 0.1], columns=30), "y")
+    selector = Selector().fit(case.frame.drop(columns="y"), case.frame["y"])
+    assert set(selector.get_feature_names_out()) == set(chosen(case))
+
+
+@pytest.mark.parametrize("null", calibration.NULLS)
+def test_an_unrelated_target_rarely_gets_a_column(null):
+    assert calibration.share_keeping_anything(null, runs=200) <= 0.1
+
+
+def test_the_bar_still_admits_real_effects_among_dependent_rows():
+    random = np.random.default_rng(0)
+    walks, groups = random.normal(size=(300, 8)).cumsum(axis=0), np.arange(300) // 10
+    y = 0.3 * walks[:, 2] + random.normal(size=300)
+    assert in_sample(
+        Design.of(walks, y, times=np.arange(300)), Decision(), 0.05
+    ).blocks.tolist() == [2]
+    X = np.column_stack([random.normal(size=(30, 5))[groups], random.normal(size=(300, 5))])
+    y = X[:, 1] + 0.3 * X[:, 7] + 0.7 * random.normal(size=30)[groups] + random.normal(size=300)
+    assert in_sample(Design.of(X, y, groups), Decision(), 0.05).blocks.tolist() == [1, 7]
+
+
+def test_random_walks_are_not_kept_beside_a_real_series():
+    chicago, random = real_table("modeldata", "Chicago"), np.random.default_rng(0)
+    walks = {f"walk{i}": random.normal(size=len(chicago)).cumsum() for i in range(20)}
+    kept = chosen(Case(chicago.assign(**walks), "ridership", split={"order": "date"}))
+    assert kept[0] == "Clark_Lake"
+    assert not walks.keys() & kept

@@ -1,4 +1,4 @@
-"""earnkeep: which columns of a table earn their keep in a linear model. Settings: config.yaml."""
+# earnkeep: which columns of a table earn their keep in a linear model. Settings: config.yaml.
 
 
 include: "workflow/rules/common.smk"

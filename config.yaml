@@ -31,7 +31,7 @@ max_levels: 100               # of a column, the commonest that can get a weight
 # Choosing a model
 decisions:
   main: {}                    # the recommended choice: forward selection under the rule `screened`
-q: 0.05                       # the level of the noise bar
+noise_q: 0.05                 # the level of the noise bar
 whole_columns: true           # forward, backward and best_subset take a column's terms together
 subset_nodes: 10000000        # the budget of the exact search
 cross_validation: {folds: 5, repeats: 5, enough_rows: 2000, seed: 5}

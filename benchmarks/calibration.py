@@ -60,7 +60,8 @@ NULLS = [normal, lognormal, rare_levels, group_noise, identical_rows, random_wal
 
 def share_keeping_anything(null: Callable[[Generator], Design], runs: int) -> float:
     picks = (
-        in_sample(null(np.random.default_rng(run)), Decision(), Method().q) for run in range(runs)
+        in_sample(null(np.random.default_rng(run)), Decision(), Method().noise_q)
+        for run in range(runs)
     )
     return float(np.mean([len(pick.blocks) > 0 for pick in picks]))
 
@@ -75,7 +76,7 @@ def false_discovery_rate(rule: str, correlation: float, runs: int) -> float:
         real = np.arange(5, 100, 12)
         y = X[:, real] @ np.linspace(0.2, 0.6, len(real)) + random.normal(size=ROWS)
         kept = in_sample(
-            Design.of(X, y), Decision.model_validate({"rule": rule}), Method().q
+            Design.of(X, y), Decision.model_validate({"rule": rule}), Method().noise_q
         ).blocks
         shares.append(np.mean(~np.isin(kept, real)) if len(kept) else 0)
     return float(np.mean(shares))

@@ -19,3 +19,19 @@ def shared_data():
         return SHARED / name
 
     return locate
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """A folder with one whole run in it. Its users share an xdist group, so it is built once."""
+    from runs import Folder
+
+    folder = Folder.new(tmp_path_factory.mktemp("built"))
+    folder.output = folder.run("-j8")
+    return folder
+
+
+@pytest.fixture
+def folder(built, tmp_path):
+    """A copy of `built` that a test may change."""
+    return built.copy(tmp_path / "copy")

@@ -45,7 +45,11 @@ class Lesson:
         return ColumnTransformer(
             [
                 ("numeric", make_pipeline(imputer(), StandardScaler()), self.numeric),
-                ("nominal", OneHotEncoder(sparse_output=False), self.nominal),
+                (
+                    "nominal",
+                    OneHotEncoder(sparse_output=False, handle_unknown="ignore"),
+                    self.nominal,
+                ),
                 ("ordinal", make_pipeline(grades, imputer()), list(self.ordinal)),
                 ("noise", "passthrough", self.noise if noise else []),
             ]

@@ -58,7 +58,7 @@ def test_far_out_inputs_and_impossible_predictions_get_a_caution(model):
 
 
 def test_a_missing_column_is_named(model):
-    with pytest.raises(InputError, match="lacks: town$"):
+    with pytest.raises(InputError, match=r"lacks: town$"):
         model.predict(pd.DataFrame({"area": [1.0]}))
 
 

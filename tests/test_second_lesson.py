@@ -1,5 +1,7 @@
 """Part B: every number against plain scikit-learn, and each effect that the lesson shows."""
 
+from dataclasses import replace
+
 import analysis
 import bundled
 import numpy as np
@@ -10,6 +12,8 @@ from sklearn.feature_selection import f_regression
 from sklearn.model_selection import train_test_split
 
 from benchmarks.tables import Case
+from earnkeep.config import Decision
+from earnkeep.studies.decision import decision
 from earnkeep.studies.k_curve import k_curve, k_curve_part
 from earnkeep.studies.leak import leak, leak_part
 from earnkeep.studies.noise_cost import noise_cost, noise_cost_part
@@ -92,9 +96,7 @@ def test_every_per_k_score(curves, lesson, selector, rows, repeat, noise):
 
 def test_a_row_count_above_the_fit_rows_is_left_out_and_said_so(curves):
     assert set(curves.tables["k_curve"]["rows"]) == {200, 1800}
-    assert curves.facts["rows_left_out"] == [
-        "row counts above the 1,800 fit rows that there are"
-    ]
+    assert curves.facts["rows_left_out"] == ["row counts above the 1,800 fit rows that there are"]
 
 
 @pytest.mark.parametrize("name", ["how_many", "vendor", "sellers_page"])
@@ -221,10 +223,28 @@ def test_ames_agrees_where_terms_are_independent_and_levels_known():
         "part"
     ]
     order = reference.order_of("kbest", X, y)
-    for k in [*range(1, 40), 60, 80, 100]:
-        assert ours["r2_validation"].iloc[k - 1] == close(
-            reference.r2(X, y, order[:k], X_held, y_held)
-        )
+    independent = [
+        k
+        for k in range(1, 100)
+        if np.linalg.matrix_rank(X[:, np.ravel(order[:k])] - X.mean(axis=0)[np.ravel(order[:k])])
+        == k
+    ]
+    assert len(independent) > 30
+    expected = [reference.r2(X, y, order[:k], X_held, y_held) for k in independent]
+    assert ours.set_index("k").loc[independent, "r2_validation"].tolist() == close(expected)
+
+    asked = Decision(selectors=["kbest"], rule="best", k=[5, 10, 25])
+    outcome = decision(case.training, asked, case.settings)
+    assert outcome.choice["k"] == max(asked.k, key=lambda k: expected[k - 1])
+    refit = lesson.pipeline("kbest", outcome.choice["k"], lesson.training)
+    assert sorted(outcome.weights["weight"]) == close(sorted(refit[-1].coef_))
+    kept = [column for column in outcome.facts["columns"] if column in lesson.nominal]
+    test = lesson.test[lesson.test[kept].isin(lesson.training[kept].to_dict("list")).all(axis=1)]
+    case.test, case.parts = (
+        case.test.loc[test.index],
+        replace(case.parts, test=case.parts.test.loc[test.index]),
+    )
+    assert analysis.score_of(case, outcome)["r2"] == close(refit.score(test, test["price"]))
 
 
 def test_noise_ruins_200_rows_and_barely_hurts_1800(costs):

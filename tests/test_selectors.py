@@ -138,7 +138,7 @@ def test_best_subsets_equals_brute_force_with_levels_keep_and_a_sum(seed):
 
 def test_an_unknown_name_is_refused_with_the_nearest():
     X, y, *_ = planted(0)
-    with pytest.raises(InputError, match="'c11'.*nearest is 'c1'"):
+    with pytest.raises(InputError, match=r"'c11'.*nearest is 'c1'"):
         best_subsets(X, y, keep=["c11"])
 
 

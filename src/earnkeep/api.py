@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from earnkeep.selection.selectors import select
 from earnkeep.table.kinds import infer
 from earnkeep.table.sample import Sample, precedence
 
-Table = ArrayLike | pd.DataFrame
+Table: TypeAlias = ArrayLike | pd.DataFrame
 TARGET = "(target)"
 
 
@@ -71,10 +71,8 @@ def best_subsets(
     `keep` lists the columns, by name or position, that are in every model.
     """
     offer = _offer(X, y)
-    wanted = [
-        offer.given[column] if column in range(len(offer.given)) else str(column)
-        for column in ([keep] if isinstance(keep, str) else keep)
-    ]
+    by_position: dict[str | int, str] = dict(enumerate(offer.given))
+    wanted = [by_position.get(c, str(c)) for c in ([keep] if isinstance(keep, str) else keep)]
     columns = offer.labels(offer.design)
     kept = tuple(columns.index(name) for name in names.resolve_all(wanted, columns, "keep"))
     if max_size is not None and max_size < len(kept):

@@ -93,11 +93,8 @@ def _run(table: str | None, options: argparse.Namespace, flags: list[str]) -> No
         raise InputError("name the column to predict: earnkeep run TABLE --target COLUMN")
     if table is None and not config and not _mentions(flags, "--configfile", "--unlock"):
         raise InputError("give a table and --target, or --configfile FILE")
-    # Snakemake reads each value as YAML, so a name like `a: b` or `007` needs quotes.
     named = {"data": table, "target": options.target, "name": options.name}
-    config += [
-        f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in named.items() if v is not None
-    ]
+    config += [f"{key}={_as_text(value)}" for key, value in named.items() if value is not None]
 
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(root / "Snakefile")]
     # Named outright, so that a folder called `default` or `profiles` here is not taken for it.
@@ -109,6 +106,11 @@ def _run(table: str | None, options: argparse.Namespace, flags: list[str]) -> No
     elif not _mentions(flags, "-j", "-c", "--jobs", "--cores"):
         command += ["--cores", "all"]
     os.execv(sys.executable, [*command, *flags, *(["--config", *config] if config else [])])
+
+
+def _as_text(value: str) -> str:
+    """Snakemake strips outer quotes and reads the rest as YAML, which would change `007`."""
+    return f"!!str {json.dumps(value, ensure_ascii=False)} #"
 
 
 def _mentions(flags: list[str], *options: str) -> bool:

@@ -151,7 +151,7 @@ class Decision(Strict):
     max_k: Natural | None = None
     rows: Count | None = None
     noise: bool = False
-    q: Share | None = None
+    noise_q: Share | None = None
     whole_columns: bool | None = None
 
     @model_validator(mode="after")
@@ -189,7 +189,7 @@ class Method(Shared):
     study_rows: Annotated[Whole, Field(ge=20)] = 20000
     min_level_rows: Count = 5
     whole_columns: bool = True
-    q: Share = 0.05
+    noise_q: Share = 0.05
     subset_nodes: Count = SUBSET_NODES
     cross_validation: CrossValidation = CrossValidation()
 

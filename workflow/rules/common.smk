@@ -1,4 +1,4 @@
-"""The plan of this run, and the inputs that many rules share."""
+# The plan of this run, and the inputs that many rules share.
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Choosing models on the training rows, and scoring each once on the test rows."""
+# Choosing models on the training rows, and scoring each once on the test rows.
 
 
 rule decision:

@@ -1,4 +1,4 @@
-"""The second lesson's studies of the fit rows."""
+# The second lesson's studies of the fit rows.
 
 
 rule scores:
@@ -26,7 +26,9 @@ rule twins:
     """Examine the sets of columns that repeat one another."""
     input:
         **TRAINING,
-        settings=plan.settings("twins", "twins", "halves", "thresholds.twin", *SAMPLING, *PREPARATION),
+        settings=plan.settings(
+            "twins", "twins", "halves", "thresholds.twin", *SAMPLING, *PREPARATION
+        ),
     output:
         twins="results/{dataset}/twins.csv",
         correlations="results/{dataset}/correlations.csv",

@@ -1,4 +1,4 @@
-"""The first lesson: is a column better than a random one?"""
+# The first lesson: is a column better than a random one?
 
 
 rule ladder:

@@ -1,4 +1,4 @@
-"""Figures and the report, which read result tables and compute nothing."""
+# Figures and the report, which read result tables and compute nothing.
 
 
 rule figure:
@@ -7,10 +7,13 @@ rule figure:
         unpack(catalogue.figure_files),
         settings=plan.figure_settings(),
     output:
-        png=report("figures/{dataset}/{figure}{theme}.png", caption="../captions/figure.rst", category="{dataset}", labels={"figure": "{figure}{theme}"}),
+        png=report(
+            "figures/{dataset}/{figure}{theme}.png",
+            caption="../captions/figure.rst",
+            category="{dataset}",
+            labels={"figure": "{figure}{theme}"},
+        ),
         svg="figures/{dataset}/{figure}{theme}.svg",
-    params:
-        caption=lambda wildcards: catalogue.FIGURES[wildcards.figure].caption,
     log:
         "results/{dataset}/logs/figure/{figure}{theme}.log",
     localrule: True
@@ -19,6 +22,8 @@ rule figure:
     threads: 1
     resources:
         **resources.needs(plan),
+    params:
+        caption=lambda wildcards: catalogue.FIGURES[wildcards.figure].caption,
     script:
         "../scripts/figure.py"
 
@@ -27,7 +32,9 @@ rule metrics:
     """Gather the headline numbers."""
     input:
         unpack(plan.inputs(catalogue.fact_files)),
-        settings=plan.settings("metrics", "target", "transform", "synthetic", extra=plan.listing(catalogue.fact_files)),
+        settings=plan.settings(
+            "metrics", "target", "transform", "synthetic", extra=plan.listing(catalogue.fact_files)
+        ),
     output:
         metrics="results/{dataset}/metrics.json",
     log:
@@ -67,7 +74,12 @@ rule report:
         unpack(plan.inputs(catalogue.report_files)),
         settings=plan.settings("report", extra=catalogue.captions, code=catalogue.TEMPLATES),
     output:
-        page=report("results/{dataset}/report.html", caption="../captions/report.rst", category="{dataset}", labels={"figure": "report"}),
+        page=report(
+            "results/{dataset}/report.html",
+            caption="../captions/report.rst",
+            category="{dataset}",
+            labels={"figure": "report"},
+        ),
         summary="results/{dataset}/work/test_summary.txt",
     log:
         "results/{dataset}/logs/report.log",

@@ -1,4 +1,4 @@
-"""Studies over `rows` × `repeats`. A part is one row count and up to `repeats_per_job` repeats."""
+# Studies over `rows` × `repeats`. A part is one row count and up to `repeats_per_job` repeats.
 
 
 rule k_curve_part:
@@ -137,7 +137,7 @@ rule offers_part:
     """Add each offered block to the other columns."""
     input:
         **TRAINING,
-        settings=plan.settings("offers_part", "offers", "noise.seed", "q", *SWEEP),
+        settings=plan.settings("offers_part", "offers", "noise.seed", "noise_q", *SWEEP),
     output:
         part="results/{dataset}/work/offers/{rows}/{repeats}.parquet",
         facts="results/{dataset}/work/offers/{rows}/{repeats}.json",

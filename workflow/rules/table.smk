@@ -1,4 +1,4 @@
-"""From the raw table to training rows, test rows, column kinds and noise."""
+# From the raw table to training rows, test rows, column kinds and noise.
 
 
 rule synthetic:
@@ -24,7 +24,17 @@ rule split:
     """Parse the table once, and set the test rows apart."""
     input:
         unpack(plan.generated_table),
-        settings=plan.settings("split", "target", "read", "split", "transform", "drop", "nominal", "ordinal", extra=plan.source),
+        settings=plan.settings(
+            "split",
+            "target",
+            "read",
+            "split",
+            "transform",
+            "drop",
+            "nominal",
+            "ordinal",
+            extra=plan.source,
+        ),
     output:
         splits="results/{dataset}/splits.csv",
         training=TRAINING["training"],

@@ -1,4 +1,4 @@
-"""A target for each study alone, with its figures: `snakemake -j8 only_ladder`."""
+# A target for each study alone, with its figures: `snakemake -j8 only_ladder`.
 
 for study in catalogue.STUDIES:
 

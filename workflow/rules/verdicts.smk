@@ -1,4 +1,4 @@
-"""What the training rows say about the main decision and each column."""
+# What the training rows say about the main decision and each column.
 
 
 rule verdicts:
@@ -6,7 +6,9 @@ rule verdicts:
     input:
         **TRAINING,
         main=MAIN,
-        settings=plan.settings("verdicts", "thresholds", "resamples", *METHOD, extra=plan.decision("main")),
+        settings=plan.settings(
+            "verdicts", "thresholds", "resamples", *METHOD, extra=plan.decision("main")
+        ),
     output:
         verdicts="results/{dataset}/verdicts.csv",
         facts="results/{dataset}/work/facts/verdicts.json",
@@ -50,7 +52,9 @@ rule advice:
     input:
         **TRAINING,
         main=MAIN,
-        settings=plan.settings("advice", "thresholds.negligible", *COLUMNS, *METHOD, extra=plan.decision("main")),
+        settings=plan.settings(
+            "advice", "thresholds.negligible", *COLUMNS, *METHOD, extra=plan.decision("main")
+        ),
     output:
         advice="results/{dataset}/advice.csv",
         facts="results/{dataset}/work/facts/advice.json",

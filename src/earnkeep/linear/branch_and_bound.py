@@ -11,7 +11,7 @@ depth is its number of fixed blocks. Each node holds two views of its free terms
   it is left out of this view and counts as costing nothing to drop, which keeps the bounds valid.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -40,7 +40,11 @@ NODE = np.dtype(
 )
 
 # The kernel allocates nothing, so it can do without reference counts on its many array views.
-_OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}, "_nrt": False}
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "_nrt": False,
+}
 entry_point = numba.njit(cache=True, **_OPTIONS)
 compiled = register_jitable(**_OPTIONS)  # no wrapper for Python, which is slow to compile
 

@@ -147,5 +147,5 @@ def _cholesky_if_safe(gram: np.ndarray, blocks: _Shifted, offset: np.ndarray) ->
 def _householder(blocks: _Shifted, offset: np.ndarray) -> np.ndarray:
     factor = np.empty((0, len(offset)))
     for block in blocks:
-        factor = np.linalg.qr(np.vstack([factor, block - offset]), mode="r")
+        factor = np.asarray(np.linalg.qr(np.vstack([factor, block - offset]), mode="r"))
     return factor

@@ -140,11 +140,20 @@ def fact_files(name: str, dataset: Dataset) -> dict[str, str]:
 
 def report_files(name: str, dataset: Dataset) -> dict[str, str]:
     folder, theme = f"results/{name}", _suffix(max(dataset.figures.themes))  # light, if there is
-    shown = "columns verdicts advice twins twin_weights twin_pairs offers ladder noise_bar decisions_test"
+    shown = (
+        "columns",
+        "verdicts",
+        "advice",
+        "twins",
+        "twin_pairs",
+        "offers",
+        "ladder",
+        "decisions_test",
+    )
     tables = {table for study in _studies(dataset) for table in STUDIES[study].tables.split()}
     return (
         {file: f"{folder}/{file}.json" for file in ("metrics", "provenance")}
-        | {f"tables/{t}": f"{folder}/{t}.csv" for t in shown.split() if t in tables}
+        | {f"tables/{t}": f"{folder}/{t}.csv" for t in shown if t in tables}
         | {"tables/weights": f"{folder}/decisions/main/weights.csv"}
         | {f"examples/{d}": f"{folder}/decisions/{d}/examples.csv" for d in dataset.decisions}
         | {f"figures/{f}": f"figures/{name}/{f}{theme}.svg" for f in _figures(dataset)}

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 FORMULA = re.compile(r"^(?![-+][\d.,]*(?:[eE][-+]?\d+)?%?$)(?='*[-=+@\t\r])")
 DEFUSED = re.compile(r"^'(?='*[-=+@\t\r])")
 # In result tables these hold text, even where it looks like a number or a gap.
-TEXT = ["added", "advice", "against", "caution", "column", "columns", "config", "decision", "flags", "note", "offer", "other", "reason", "set", "swaps_with", "term", "twin_of"]
+TEXT = {"added", "advice", "against", "caution", "column", "columns", "config", "decision"}
+TEXT |= {"flags", "note", "offer", "other", "reason", "set", "swaps_with", "term", "twin_of"}
 
 
 @contextmanager
@@ -68,7 +69,7 @@ def read(path: str | Path) -> Any:
         keep_default_na=False,
         na_values=[""],
     )
-    for name in table.columns.intersection(TEXT):
+    for name in TEXT.intersection(table.columns):
         table[name] = table[name].fillna("").str.replace(DEFUSED, "", regex=True)
     return table.rename(columns=lambda name: DEFUSED.sub("", name))
 

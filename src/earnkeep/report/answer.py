@@ -24,7 +24,8 @@ class Answer:
     def headline(self) -> str:
         if not self.kept:
             return f"No column earns its keep in predicting {self.target}"
-        return f"Keep {len(self.kept):,} of {names.count(self.candidates, 'column')} to predict {self.target}"
+        offered = names.count(self.candidates, "column")
+        return f"Keep {len(self.kept):,} of {offered} to predict {self.target}"
 
     @property
     def basis(self) -> str:

@@ -129,7 +129,7 @@ def of_use_alone(design: Design, gains: np.ndarray, q: float) -> np.ndarray:
     # No calibrated p-value is below that of an F test on one degree of freedom.
     p = p_value(gains, 1 - gains, 1, max(design.problem.rows - 2, 1))
     level = _largest_discovery(p, q)
-    for block in np.flatnonzero(p <= level):
+    for block in np.flatnonzero(p <= level).tolist():
         p[block] = bar.p_value(design.blocks.terms([block]), level)
     return p <= _largest_discovery(p, q)
 

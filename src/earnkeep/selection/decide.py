@@ -70,7 +70,7 @@ def decide(
         held_out = [hold_out(prepare(inner), held) for inner, held in inner_folds]
         pick = rules.one_se(final.design, held_out, method.cross_validation.folds, decision)
     else:
-        pick = rules.in_sample(final.design, decision, decision.q or method.q)
+        pick = rules.in_sample(final.design, decision, decision.noise_q or method.noise_q)
     return (Stage(final, pick),) * 2
 
 

@@ -20,7 +20,7 @@ from earnkeep.selection.design import Design
 from earnkeep.selection.selectors import select
 from earnkeep.table.sample import precedence
 
-DEFAULT_Q = Method.model_fields["q"].default
+DEFAULT_Q = Method.model_fields["noise_q"].default
 
 
 class Selector(SelectorMixin, BaseEstimator):

@@ -61,7 +61,7 @@ def advice(
     kept = [column.name for column in sample.columns if column.name in kept]
     present = Trial.of(sample, main, settings)
     hopeful = [*remedies.for_target(sample, kept), *_screened(frame, sample, kept, settings)]
-    measured = []
+    measured: list[dict[str, Any]] = []
     for remedy in hopeful:
         logging.getLogger(__name__).info("measuring: %s", remedy.text)
         try:
@@ -93,15 +93,15 @@ def _screened(
     )
     start = [block for block, name in enumerate(prepared.columns) if name not in options]
     model = Additions(prepared.design.problem, prepared.design.blocks, start)
-    bar, level = Bar(prepared.design, model.basis), settings.q / max(len(options), 1)
-    gains, found = model.gains(), {}
+    bar, level = Bar(prepared.design, model.basis), settings.noise_q / max(len(options), 1)
+    gains, found = model.gains(), dict[tuple[str, str], Remedy]()
     for block in np.argsort(-gains, kind="stable"):
         if gains[block] < settings.thresholds.negligible or len(found) == MOST_MEASURED:
             break
         remedy = options[prepared.columns[block]]
-        if (key := (remedy.finding, remedy.column)) not in found:
-            if bar.p_value(prepared.design.blocks.terms([block]), level) < level:
-                found[key] = remedy
+        key, terms = (remedy.finding, remedy.column), prepared.design.blocks.terms([block])
+        if key not in found and bar.p_value(terms, level) < level:
+            found[key] = remedy
     return list(found.values())
 
 

@@ -27,7 +27,7 @@ def evidence(prepared: Prepared, kept: list[int], settings: Settings) -> pd.Data
     problem, blocks = design.problem, design.blocks
     model = Additions(problem, blocks, kept)
     alone, gains = Additions(problem, blocks).gains(), model.gains()
-    levels = screened_levels(design, settings.q)(len(kept) + 1)
+    levels = screened_levels(design, settings.noise_q)(len(kept) + 1)
     inflation = _design_effects(prepared, kept)
     bar = Bar(design, model.basis)
 
@@ -62,7 +62,7 @@ def evidence(prepared: Prepared, kept: list[int], settings: Settings) -> pd.Data
             }
         )
     table = pd.DataFrame(rows, index=prepared.columns, columns=list(rows[0]) if rows else None)
-    return table.assign(r2_alone=alone, of_use_alone=of_use_alone(design, alone, settings.q))
+    return table.assign(r2_alone=alone, of_use_alone=of_use_alone(design, alone, settings.noise_q))
 
 
 def effects(prepared: Prepared, kept: list[int]) -> pd.DataFrame:

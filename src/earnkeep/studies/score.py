@@ -29,7 +29,7 @@ def score(
     priced = model.predict(test)
     predicted, counts = priced["prediction"].to_numpy(), priced.attrs["counts"]
     inside = (priced["low"] <= actual) & (actual <= priced["high"])
-    scores = headline(predicted) | {
+    scores: dict[str, Any] = headline(predicted) | {
         "rows": len(test),
         "coverage": inside.mean() if model.ranges else None,
         "impossible": counts.get("impossible", 0),

@@ -27,7 +27,7 @@ EXACT = 1 - 1e-10
 def verdicts(training: Sample, kept: list[str], main: Decision, settings: Settings) -> Findings:
     """`kept` are the columns in the model of the decision `main`."""
     table, facts = _gather(training, kept, main, settings)
-    offered, rows = set(training.schema.candidates), []
+    offered, rows = set(training.schema.candidates), list[dict[str, Any]]()
     for column in training.schema.columns:
         if column.name not in table.index:
             if column.name in offered or column.name not in training.schema.derived:
@@ -77,7 +77,7 @@ def _gather(
     table = evidence(whole, blocks_of(whole, kept), settings)
     steadiness, facts = stability(part, blocks_of(part, kept), main, settings)
     doubtful = table.index[~table["of_use_alone"]].difference(kept)
-    curves = spline_gains(part, blocks_of(part, kept), blocks_of(part, doubtful), settings.q)
+    curves = spline_gains(part, blocks_of(part, kept), blocks_of(part, doubtful), settings.noise_q)
     table = table.join([steadiness, effects(whole, blocks_of(whole, kept))])
     table["swaps"] = [swaps if isinstance(swaps, list) else [] for swaps in table["swaps"]]
     return table.assign(spline_gain=pd.Series(curves, dtype=float)), facts

@@ -21,7 +21,7 @@ def _calendar(part: str) -> Callable[[np.ndarray], np.ndarray]:
     return lambda days: getattr(pd.to_datetime(np.floor(days), unit="D"), part).to_numpy(float)
 
 
-FUNCTIONS: dict[str, Callable[..., np.ndarray]] = {
+FUNCTIONS: dict[str, Callable[..., Any]] = {
     # Wrapped, since a further argument to a NumPy function is where it writes its result.
     "abs": lambda x: np.abs(x),
     "sqrt": lambda x: np.sqrt(x),

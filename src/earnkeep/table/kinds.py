@@ -126,7 +126,7 @@ def _levelled(cells: pd.Series, is_declared: bool, settings: Columns) -> tuple[C
         rows[key := column.key(label)] += spellings[label]
         usual.setdefault(key, label)
     if len(rows) == 1 and rows.total() == len(cells):
-        return Column(name, Kind.CONSTANT), f"it is {[*usual.values()][0]} in every row"
+        return Column(name, Kind.CONSTANT), f"it is {min(usual.values())} in every row"
     if not is_declared and len(rows) > max(2, rows.total() / 2):
         if np.mean([label.count(" ") for label in spellings]) >= 2:
             return Column(name, Kind.TEXT), "free text: most rows differ"

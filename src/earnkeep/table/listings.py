@@ -65,6 +65,6 @@ def listings(rows: int, seed: int) -> pd.DataFrame:
     )
     for column, share in GAPS.items():
         table[column] = table[column].mask(random.random(rows) < share)
-    # The area is left out only for homes of ordinary size, where rooms cannot improve on the median.
+    # Only homes of ordinary size lack an area, so that rooms cannot improve on its median.
     table["area_sqm"] = table["area_sqm"].mask((abs(size) < 0.5) & (random.random(rows) < 0.1))
     return table.convert_dtypes()

@@ -151,14 +151,14 @@ def _number_terms(
     unusual = np.count_nonzero(values, axis=1)
     facts = np.column_stack([median, median + values.mean(axis=1), values.std(axis=1), low, high])
 
-    for column, seen, varying, (fill, centre, scale, *extent) in zip(
+    for column, seen, varying, (fill, centre, scale, least, most) in zip(
         columns, present.tolist(), unusual.tolist(), facts.tolist(), strict=True
     ):
         name, share, terms = column.name, 1 - seen / rows, []
         standardize = column.kind in (Kind.NUMERIC, Kind.DATE)
         if seen and varying >= min_rows:
             scaling = (centre, scale) if standardize else (0.0, 1.0)
-            terms.append(Term(name, name, "value", seen, fill, *scaling, None, *extent))
+            terms.append(Term(name, name, "value", seen, fill, *scaling, low=least, high=most))
         if min(seen, rows - seen) >= min_rows:
             scaling = (share, (share * (1 - share)) ** 0.5) if standardize else (0.0, 1.0)
             terms.append(Term(f"{name}=missing", name, "missing", rows - seen, 0.0, *scaling))

@@ -1,6 +1,6 @@
 """The columns of a table as the studies know them."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from earnkeep import names
@@ -23,7 +23,8 @@ class Schema:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
-        return cls(**saved | {"columns": [Column(**column) for column in saved["columns"]]})
+        schema = cls(**saved)
+        return replace(schema, columns=[Column(**column) for column in saved["columns"]])
 
     def among_candidates(self, columns: list[str]) -> list[str]:
         """`columns` without any noise columns."""

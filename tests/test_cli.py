@@ -1,0 +1,64 @@
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+import yaml
+from runs import ROOT, homes
+
+from benchmarks.tables import Case
+from earnkeep.cli import main
+from earnkeep.pipeline.resolve import resolve
+
+
+@pytest.fixture
+def earnkeep(tmp_path):
+    def run(*arguments, succeeds=True):
+        command = [sys.executable, "-m", "earnkeep", *arguments]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert (done.returncode == 0) == succeeds, done.stderr
+        assert "Traceback" not in done.stderr
+        return done.stdout + done.stderr
+
+    return run
+
+
+def test_two_tables_with_one_name_keep_their_own_results(earnkeep, tmp_path):
+    for folder, rows in [("a", 50), ("b", 70)]:
+        (tmp_path / folder).mkdir()
+        table = homes(rows).rename(columns={"price": "007: [net]"})
+        table.to_csv(tmp_path / folder / "t.csv", index=False)
+        earnkeep("run", f"{folder}/t.csv", "--target", "007: [net]", "only_columns")
+    assert [len(pd.read_csv(path)) for path in sorted(tmp_path.glob("results/*/splits.csv"))] == [
+        50,
+        70,
+    ]
+
+
+def test_a_users_own_files_are_left_alone(earnkeep, tmp_path):
+    homes(50).to_csv(tmp_path / "t.csv", index=False)
+    (tmp_path / "config.yaml").write_text("mine: true")
+    (tmp_path / "figures/t").mkdir(parents=True)
+    (tmp_path / "figures/t/leak.png").write_text("mine")
+    assert "did not write" in earnkeep("run", "t.csv", "--target", "price", succeeds=False)
+    earnkeep("run", "--target", "price", "t.csv", "--name", "u", "-n")
+    assert (tmp_path / "figures/t/leak.png").read_text() == "mine"
+    assert (tmp_path / "config.yaml").read_text() == "mine: true"
+
+
+def test_a_bad_table_gives_one_message(earnkeep, tmp_path):
+    (tmp_path / "t.csv").write_text("y,a,y\n" + "1,2,3\n" * 20)
+    output = earnkeep("run", "t.csv", "--target", "y", succeeds=False)
+    assert output.strip().splitlines()[-1].startswith("earnkeep: t: t.csv:")
+    assert output.count("'y'") == 1
+
+
+def test_init_prints_a_config_that_changes_nothing(tmp_path, capsys):
+    table = homes().assign(id=range(600), **{"two\nlines # no": 1})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    main(["init", str(tmp_path / "t.csv"), "--target", "PRICE"])
+    printed = capsys.readouterr().out
+    assert "# - id  # identifier" in printed
+    dataset = resolve(ROOT, yaml.safe_load(printed)).datasets["t"]
+    configured = Case(table, dataset.target, columns=dataset.columns)
+    assert configured.training.columns == Case(table, "price").training.columns

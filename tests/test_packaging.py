@@ -1,0 +1,61 @@
+import subprocess
+import sys
+import tomllib
+
+import pytest
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from runs import ROOT, homes
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+
+
+def ranges(lines):
+    return {canonicalize_name(r.name): r.specifier for r in map(Requirement, lines)}
+
+
+def pins(name):
+    lines = (ROOT / "envs" / name).read_text().splitlines()
+    return {name: next(iter(pin)).version for name, pin in ranges(lines).items()}
+
+
+def test_the_conda_environment_lists_the_projects_dependencies():
+    *conda, pip = yaml.safe_load((ROOT / "envs/earnkeep.yaml").read_text())["dependencies"]
+    listed = ranges(line.replace("matplotlib-base", "matplotlib") for line in conda + pip["pip"])
+    assert PROJECT["requires-python"] in str(listed.pop("python"))
+    del listed["pip"]
+    assert listed == ranges(PROJECT["dependencies"])
+
+
+def test_the_pins_satisfy_the_project():
+    run, dev, extras = (
+        pins("requirements.txt"),
+        pins("requirements-dev.txt"),
+        PROJECT["optional-dependencies"],
+    )
+    assert run.items() <= dev.items()
+    assert all(run[name] in allowed for name, allowed in ranges(PROJECT["dependencies"]).items())
+    assert ranges(extras["test"] + extras["lint"]).keys() <= dev.keys()
+
+
+@pytest.mark.wheel
+def test_an_installed_wheel_runs_the_main_job_in_an_empty_folder(tmp_path):
+    def call(*command, **options):
+        return subprocess.run(
+            command, check=True, stdout=subprocess.PIPE, text=True, **options
+        ).stdout
+
+    call(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", ROOT)  # through the sdist
+    call(sys.executable, "-m", "venv", tmp_path / "venv")
+    (wheel,) = (tmp_path / "dist").glob("*.whl")
+    call(
+        tmp_path / "venv/bin/pip", "install", "--quiet", "-c", ROOT / "envs/requirements.txt", wheel
+    )
+    (work := tmp_path / "work").mkdir()
+    homes().to_csv(work / "houses.csv", index=False)
+    output = call(
+        tmp_path / "venv/bin/earnkeep", "run", "houses.csv", "--target", "price", cwd=work
+    )
+    assert "houses: Keep 7 of 8 columns" in output
+    assert (work / "results/houses/report.html").exists()

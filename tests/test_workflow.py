@@ -1,0 +1,160 @@
+"""What a run makes, and what the next one makes again."""
+
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from runs import TABLE, Folder, differing, homes
+
+from earnkeep.pipeline import files
+
+pytestmark = pytest.mark.xdist_group("built")
+GATHERING = {"metrics", "provenance", "report", "figure"}
+SWEEPS = ["k_curve", "noise_cost", "leak", "offers"]
+
+
+def test_a_run_ends_with_the_answer_and_a_second_does_nothing(built, folder):
+    again = folder.run("-j8")
+    assert "Nothing to be done" in again
+    for output in (built.output, again):
+        assert re.search(r"homes: Keep \d of 8 columns to predict price", output)
+        assert re.search(r"R² 0\.\d+ .* on 120 test rows", output)
+        assert "results/homes/report.html" in output
+    assert "Traceback" not in built.output
+
+
+def test_predictions_from_the_saved_model_are_those_behind_the_test_score(built):
+    results = built.path / "results/homes"
+    command = [sys.executable, "-m", "earnkeep", "predict", results / "decisions/main/model.json"]
+    printed = subprocess.run([*command, built.path / TABLE], capture_output=True, check=True).stdout
+    test_rows = pd.read_csv(results / "splits.csv").query("part == 'test'")["row"]
+    priced = pd.read_csv(io.BytesIO(printed)).loc[test_rows]
+    r2 = 1 - np.mean((priced["prediction"] - priced["price"]) ** 2) / priced["price"].var(ddof=0)
+    assert r2 == pytest.approx(files.read(results / "decisions/main/test.json")["r2"], abs=1e-9)
+
+
+def test_only_the_score_rule_takes_the_test_rows(folder):
+    jobs = folder.run("-n", "--forceall").split("rule ")
+    takers = {job.split(":")[0] for job in jobs if re.search(r"input:.*work/test\.parquet", job)}
+    assert takers == {"score"}
+
+
+def test_scrambling_the_test_rows_changes_only_the_test_scores(built, tmp_path):
+    table, random = homes(), np.random.default_rng(1)
+    rows = pd.read_csv(built.path / "results/homes/splits.csv").query("part == 'test'")["row"]
+    for column in table:
+        table.loc[rows, column] = random.permutation(table.loc[rows, column])
+    table.loc[rows[:20], ["town", "area", "price"]] = ["a new town", np.nan, -1e6]
+    scrambled = Folder.new(tmp_path, table)
+    scrambled.run("-j2")
+    changed = differing(built.products(), scrambled.products())
+    assert "results/homes/decisions/main/test.json" in changed
+    untold = {path.rpartition("/")[2] for path in changed} - {"metrics.json", "report.html"}
+    assert {name for name in untold if "test" not in name} == {"provenance.json"}  # the checksum
+
+
+def test_a_new_row_count_runs_only_its_jobs_and_going_back_recomputes_none(folder):
+    folder.configure(lambda config: config.update(rows=[100, 50]))
+    planned = folder.planned()
+    assert set(planned) - GATHERING == {*SWEEPS, *(f"{sweep}_part" for sweep in SWEEPS)}
+    assert planned["k_curve_part"] == 1
+
+    table = "results/homes/k_curve.csv"
+    before = (folder.path / table).read_bytes()
+    folder.run("-j2", table, "--config", "rows=[50,70]", "repeats=3")
+    assert set(pd.read_csv(folder.path / table)["rows"]) == {50, 70}
+    folder.configure(lambda config: config.update(rows=[100]))
+    assert folder.planned(table) == {"k_curve": 1}
+    folder.run("-j2", table, "--config", "repeats_per_job=1")
+    assert (folder.path / table).read_bytes() == before
+
+
+def test_a_new_noise_seed_leaves_the_splits_alone(folder):
+    folder.configure(lambda config: config["noise"].update(seed=1))
+    planned = folder.planned()
+    assert {"noise", "k_curve_part"} <= set(planned)
+    assert not {"split", "columns", "verdicts"} & set(planned)
+    assert planned["decision"] == 1  # the one that is offered noise
+
+
+@pytest.mark.parametrize(
+    ("module", "rerun", "spared"),
+    [
+        ("plots/leak.py", {"figure": 1, "report": 1}, None),
+        ("report/templates/report.css", {"report": 1}, None),
+        ("linear/basis.py", {"k_curve_part": 1, "decision": 2}, {"split", "noise"}),
+    ],
+)
+def test_editing_code_reruns_what_depends_on_it(folder, module, rerun, spared):
+    with (folder.path / "src/earnkeep" / module).open("a") as source:
+        source.write("\n")
+    planned = folder.planned()
+    if spared is None:
+        assert planned == rerun
+    else:
+        assert rerun.items() <= planned.items()
+        assert not spared & set(planned)
+
+
+def test_an_older_file_rebuilds_its_dataset_and_no_other(folder):
+    homes(seed=1).to_csv(folder.path / "other.csv", index=False)
+    other = {"path": "other.csv", "target": "price"}
+    folder.configure(lambda config: config["datasets"].update(other=other))
+    folder.run("-j2", "results/other/splits.csv")
+    homes(seed=2).to_csv(folder.path / "other.csv", index=False)
+    os.utime(folder.path / "other.csv", (1e9, 1e9))
+    assert folder.planned("results/other/splits.csv", "results/homes/report.html") == {"split": 1}
+
+
+def test_changed_settings_are_noticed_without_snakemakes_records(folder):
+    shutil.rmtree(folder.path / ".snakemake")
+    assert folder.planned() == {}
+    folder.configure(lambda config: config.update(halves={"seed": 9}))
+    assert set(folder.planned()) - GATHERING == {"twins"}
+
+
+def test_a_dropped_decision_leaves_the_report_and_the_folder(folder):
+    folder.configure(lambda config: config["datasets"]["homes"].pop("decisions"))
+    folder.run("-j2")
+    assert not (folder.path / "results/homes/decisions/textbook").exists()
+    for name in ("report.html", "metrics.json", "decisions_test.csv"):
+        assert "textbook" not in (folder.path / "results/homes" / name).read_text()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (
+            {"twins": {"t": ["aera"]}},
+            "homes: twins.t: there is no column 'aera'. The nearest is 'area'",
+        ),
+        ({"repeat": 1}, "config: unknown key 'datasets.homes.repeat'"),
+    ],
+)
+def test_a_mistake_gives_one_plain_message_and_damages_nothing(folder, change, message):
+    before = folder.products()
+    folder.configure(lambda config: config["datasets"]["homes"].update(change))
+    output = folder.run("-j8", succeeds=False)
+    assert output.count(message) == 1
+    assert not re.search("Traceback|Exception|Error", output)
+    assert set(differing(before, folder.products())) <= {"results/homes/work/checked.json"}
+
+
+def test_provenance_holds_the_config_the_checksum_and_the_versions(built):
+    provenance = json.loads((built.path / "results/homes/provenance.json").read_text())
+    checksum = subprocess.check_output(["sha256sum"], input=(built.path / TABLE).read_bytes())
+    assert provenance["inputs"] == {TABLE: {"sha256": checksum.split()[0].decode()}}
+    assert provenance["config"]["split"]["seed"] == 42
+    assert provenance["versions"]["numpy"] == np.__version__
+
+
+def test_snakemakes_own_report_has_the_captions(folder):
+    folder.run("--report", "whole.html")
+    assert "What noise columns cost" in (folder.path / "whole.html").read_text()

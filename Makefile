@@ -32,6 +32,7 @@ bench: .venv/.bench
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r envs/requirements.txt
 	$(BIN)/pip install --quiet --no-deps -e .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 .venv/.dev: .venv/.run envs/requirements-dev.txt

@@ -43,7 +43,9 @@ def _peers(X: np.ndarray, y: np.ndarray, held: np.ndarray) -> Iterator[tuple[Any
     """Each of `PEERS`, fitted, with the terms that it keeps."""
 
     def kbest(k: int, rows: Any) -> Any:
-        return make_pipeline(SelectKBest(f_regression, k=k), LinearRegression()).fit(X[rows], y[rows])
+        return make_pipeline(SelectKBest(f_regression, k=k), LinearRegression()).fit(
+            X[rows], y[rows]
+        )
 
     sizes = range(1, X.shape[1] + 1)
     best = kbest(max(sizes, key=lambda k: round(kbest(k, ~held).score(X[held], y[held]), 3)), ...)
@@ -56,10 +58,14 @@ def _peers(X: np.ndarray, y: np.ndarray, held: np.ndarray) -> Iterator[tuple[Any
 
 def _one_split(table: pd.DataFrame, target: str, seed: int) -> Iterator[tuple[str, float, int]]:
     case = Case(table, target, split={"seed": seed}, noise={"seed": seed})
-    test = Sample.of(case.test, case.schema).with_noise(list(case.noise[case.parts.test["noise_row"]].T))
+    test = Sample.of(case.test, case.schema).with_noise(
+        list(case.noise[case.parts.test["noise_row"]].T)
+    )
     main = decide(case.with_noise, Decision(), case.settings)[1]
     preparation = main.prepared.preparation
-    is_noise = np.array([preparation.columns[t.column].kind is Kind.NOISE for t in preparation.terms])
+    is_noise = np.array(
+        [preparation.columns[t.column].kind is Kind.NOISE for t in preparation.terms]
+    )
     yield "main", r2_score(test.y, main.model.linear(test)), is_noise[main.pick.terms].sum()
 
     # The peers get the same terms, in the split's shuffled order so that their folds are random.
@@ -67,7 +73,11 @@ def _one_split(table: pd.DataFrame, target: str, seed: int) -> Iterator[tuple[st
     training = replace(fit, index=np.append(fit.index, validation.index))
     X, held = preparation.rows_of(training)[:], np.arange(len(training)) >= len(fit)
     for name, (model, kept) in zip(PEERS, _peers(X, training.y, held), strict=True):
-        yield name, r2_score(test.y, model.predict(preparation.rows_of(test)[:])), is_noise[kept].sum()
+        yield (
+            name,
+            r2_score(test.y, model.predict(preparation.rows_of(test)[:])),
+            is_noise[kept].sum(),
+        )
 
 
 def report() -> Iterator[str]:

@@ -43,7 +43,7 @@ def test_the_first_screen_holds_the_answer(page):
 
 def test_hostile_names_stay_text(page):
     assert set(HOSTILE) <= set(page.locator(".chips li").all_text_contents())
-    assert "town=<img src=x onerror=alert(1)>" in page.inner_text("#weights")
+    assert "<img src=x onerror=alert(1)>" in page.inner_text("#weights")
     assert "<b>vendor</b>" in page.inner_text("#offers")
     assert page.locator("script").count() == 1
 

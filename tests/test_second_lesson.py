@@ -70,7 +70,8 @@ def curve_of(curves, rows, repeat, noise, selector):
 def test_the_split_and_the_noise_are_the_lessons(case, lesson):
     assert case.training.fit_rows().positions.tolist() == lesson.fit.index.tolist()
     assert (
-        case.training.fit_rows(200, 45).positions.tolist() == lesson.sample(200, 3).index.tolist()
+        case.training.fit_rows().draw(200, 45).positions.tolist()
+        == lesson.sample(200, 3).index.tolist()
     )
     assert set(case.test.index) == set(lesson.test.index)
     assert np.array_equal(case.noise, lesson.table[lesson.noise])

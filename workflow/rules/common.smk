@@ -23,11 +23,12 @@ console = Console(workflow)
 plan = console.plan
 
 ENV = str(ROOT / "envs/earnkeep.yaml")
-NOISE = "results/{dataset}/noise.parquet"
+NOISE = "results/{dataset}/work/training_noise.f64"
+TRAINING_CELLS = "results/{dataset}/work/training.parquet"
 MAIN = "results/{dataset}/work/facts/decisions/main.json"
 # The training rows, and nothing of the test rows.
 TRAINING = dict(
-    training="results/{dataset}/work/training.parquet",
+    lines="results/{dataset}/work/training.f64",
     layout="results/{dataset}/work/training_layout.parquet",
     schema="results/{dataset}/work/schema.json",
     checked=ancient("results/{dataset}/work/checked.json"),

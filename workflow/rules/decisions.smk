@@ -4,7 +4,7 @@
 rule decision:
     """Choose, refit and cross-validate."""
     input:
-        unpack(plan.noise_if_asked),
+        unpack(plan.noise_if_asked(NOISE)),
         **TRAINING,
         settings=plan.decision_settings("decision", "read", "examples", "score", *METHOD),
     output:
@@ -52,7 +52,7 @@ rule baselines:
 rule score:
     """The only rule that reads the test rows."""
     input:
-        unpack(plan.noise_if_asked),
+        unpack(plan.noise_if_asked("results/{dataset}/noise.parquet")),
         model="results/{dataset}/decisions/{decision}/model.json",
         baselines="results/{dataset}/work/baselines.json",
         test="results/{dataset}/work/test.parquet",

@@ -37,7 +37,7 @@ rule split:
         ),
     output:
         splits="results/{dataset}/splits.csv",
-        training=TRAINING["training"],
+        cells=TRAINING_CELLS,
         layout=TRAINING["layout"],
         test="results/{dataset}/work/test.parquet",
         test_layout="results/{dataset}/work/test_layout.parquet",
@@ -58,12 +58,13 @@ rule split:
 rule columns:
     """Infer each column's kind from the training rows."""
     input:
-        training=TRAINING["training"],
+        cells=TRAINING_CELLS,
         layout=TRAINING["layout"],
         settings=plan.settings("columns", "target", *COLUMNS),
     output:
         columns="results/{dataset}/columns.csv",
         schema=TRAINING["schema"],
+        lines=TRAINING["lines"],
         facts="results/{dataset}/work/facts/columns.json",
     log:
         "results/{dataset}/logs/columns.log",
@@ -101,9 +102,11 @@ rule noise:
     """Draw the noise table."""
     input:
         split="results/{dataset}/work/facts/split.json",
+        layout=TRAINING["layout"],
         settings=plan.settings("noise", "noise.columns", "noise.seed"),
     output:
-        noise=NOISE,
+        noise="results/{dataset}/noise.parquet",
+        lines=NOISE,
     log:
         "results/{dataset}/logs/noise.log",
     group:

@@ -52,6 +52,7 @@ rule advice:
     input:
         **TRAINING,
         main=MAIN,
+        cells=TRAINING_CELLS,
         settings=plan.settings(
             "advice", "thresholds.negligible", *COLUMNS, *METHOD, extra=plan.decision("main")
         ),

@@ -1,8 +1,10 @@
 from earnkeep.pipeline import store
 from earnkeep.pipeline.job import Job
 from earnkeep.studies.columns import columns
+from earnkeep.table.sample import encoded
 
 with Job(snakemake) as job:
-    training = store.read_rows(job.input.training, job.read("layout").index)
+    training = store.read_rows(job.input.cells, job.read("layout").index)
     schema, table, facts = columns(training, job.settings)
+    store.write_lines(job.output.lines, encoded(training, schema))
     job.write(schema=schema.to_json(), columns=table, facts=facts)

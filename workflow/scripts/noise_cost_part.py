@@ -1,7 +1,8 @@
 from earnkeep.pipeline import inputs
 from earnkeep.pipeline.job import Job
+from earnkeep.pipeline.parts import own_part
 from earnkeep.studies.noise_cost import noise_cost_part
 
 with Job(snakemake) as job:
     training = inputs.training(job, job.read("base"))
-    job.save(noise_cost_part(training, inputs.part(job), job.settings))
+    job.save(noise_cost_part(training, own_part(job), job.settings))

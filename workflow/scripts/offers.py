@@ -1,6 +1,6 @@
-from earnkeep.pipeline import inputs
 from earnkeep.pipeline.job import Job
+from earnkeep.pipeline.parts import all_parts
 from earnkeep.studies.offers import offers
 
 with Job(snakemake) as job:
-    job.save(offers(inputs.parts(job)))
+    job.save(offers(all_parts(job)))

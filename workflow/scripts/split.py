@@ -10,7 +10,7 @@ with Job(snakemake) as job:
     as_text = [*settings.drop, *settings.nominal, *settings.ordinal]
     table = read_table(Path(job.params["table"]), settings.read, as_text=as_text)
     parts = split(table, settings.target, settings.split, settings.transform)
-    store.write_rows(job.output.training, table, parts.training.index.to_numpy())
+    store.write_rows(job.output.cells, table, parts.training.index.to_numpy())
     store.write_rows(job.output.test, table, parts.test.index.to_numpy())
     job.write(splits=parts.table(), layout=parts.training, test_layout=parts.test)
     job.write(facts=parts.counts())

@@ -5,7 +5,7 @@ Every model over any subset of the terms can be read off that matrix, so nothing
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
 import numpy as np
@@ -77,6 +77,13 @@ class Problem:
     def max_rank(self) -> int:
         """The most directions that leave a residual degree of freedom."""
         return self.rows - 2
+
+    def first(self, terms: int) -> Self:
+        """The problem of the first so many terms."""
+        kept = slice(terms)
+        return replace(
+            self, terms=self.terms[:, kept], means=self.means[kept], lengths=self.lengths[kept]
+        )
 
     def correlations(self) -> np.ndarray:
         return np.clip(self.target @ self.terms, -1, 1)

@@ -35,7 +35,8 @@ class Console(logging.Filter):
             root, given = Path(workflow.basedir), workflow.config_settings.overwrite_config
             self.plan = Plan(root, given, in_charge=workflow.is_main_process)
         # The log file keeps everything, and so does the terminal under -n or --verbose.
-        if workflow.is_main_process and not (workflow.dryrun or workflow.output_settings.verbose):
+        output = workflow.output_settings
+        if workflow.is_main_process and not (output.dryrun or output.verbose):
             for handler in logger.handlers:
                 if handler.name == "DefaultStreamHandler":
                     handler.addFilter(self)

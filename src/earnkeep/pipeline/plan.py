@@ -121,9 +121,12 @@ class Plan:
         is_generated = wildcards.dataset not in self.tables
         return {"table": self.source(wildcards.dataset)["table"]} if is_generated else {}
 
-    def noise_if_asked(self, wildcards: Any) -> dict[str, str]:
-        decision = self.datasets[wildcards.dataset].decisions[wildcards.decision]
-        return {"noise": f"results/{wildcards.dataset}/noise.parquet"} if decision.noise else {}
+    def noise_if_asked(self, pattern: str) -> InputFunction:
+        def path(wildcards: Any) -> dict[str, str]:
+            decision = self.datasets[wildcards.dataset].decisions[wildcards.decision]
+            return {"noise": pattern.format(dataset=wildcards.dataset)} if decision.noise else {}
+
+        return path
 
     def fetch_missing(self) -> None:
         """Not a rule's work: Snakemake deletes outputs, and a user's table is never deleted."""

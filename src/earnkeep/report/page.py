@@ -23,7 +23,6 @@ def page(answer: Answer, results: dict[str, Any], captions: dict[str, str]) -> s
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
-        lstrip_blocks=True,
     )
     environment.filters |= {
         "r2": _or_dash(words.r2),

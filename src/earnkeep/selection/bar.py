@@ -57,13 +57,13 @@ class Bar:
         problem, weights = self.design.problem, np.zeros(self.design.X.shape[1])
         weights[self.basis.independent] = self._inverse @ (problem.target @ self.basis.directions)
         weights, intercept = problem.in_units(weights)
-        return self.design.y - self.design.matrix() @ weights - intercept
+        return self.design.y - self.design.matrix @ weights - intercept
 
     @cached_property
     def _scores(self) -> tuple[np.ndarray, float]:
         """What the basis leaves of the normal scores: its product with each term, and its size."""
         problem = self.design.problem
-        products = normal_scores(self._residual) @ self.design.matrix() / problem.lengths
+        products = normal_scores(self._residual) @ self.design.matrix / problem.lengths
         explained = products[self.basis.independent] @ self._inverse
         products -= self.basis.directions @ explained @ problem.terms
         return products, 1 - explained @ explained
@@ -80,7 +80,7 @@ class Bar:
         return float(p_value(scaled, rss - gain, len(added), freedom))
 
     def _whitened(self, added: list[int], structure: Dependence) -> float:
-        X, y = self.design.matrix()[:, self.basis.independent + added], self.design.y
+        X, y = self.design.matrix[:, self.basis.independent + added], self.design.y
         X = X - X.mean(axis=0)
         columns = np.column_stack([structure.background(X[:, -len(added) :]), X, y - y.mean()])
         kept, new = np.split(np.arange(columns.shape[1] - 1), [-len(added)])
@@ -97,7 +97,7 @@ class Bar:
         added, directions = bar._trial(new)
         if not added:
             return 1.0
-        model = both.in_rows(white.matrix())
+        model = both.in_rows(white.matrix)
         left = white.y - white.y.mean()
         left -= model @ (left @ model)
         return bar._on_scores(added, directions, discount(structure, model, len(added), left))

@@ -1,7 +1,8 @@
 """What a selector sees: prepared rows, and the units that it may choose among."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -28,7 +29,6 @@ class Design:
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
     search: Search = Search()
-    _matrix: list[np.ndarray] = field(default_factory=list, repr=False)
 
     @classmethod
     def of(
@@ -67,8 +67,7 @@ class Design:
         order, kept = np.asarray(order, dtype=int), np.array(self.kept, dtype=int)
         return np.append(kept, order[~np.isin(order, kept)]) if self.kept else order
 
+    @cached_property
     def matrix(self) -> np.ndarray:
         """All of X at once. Most work needs only `problem`, so it is made on first use."""
-        if not self._matrix:
-            self._matrix.append(self.X[:])
-        return self._matrix[0]
+        return self.X[:]

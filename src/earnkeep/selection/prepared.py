@@ -1,6 +1,6 @@
 """A sample made ready for the selectors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -44,6 +44,16 @@ class Prepared:
     def columns(self) -> list[str]:
         return list(self.preparation.columns)
 
+    def without_noise(self) -> Self:
+        """The noise columns come last, so the rest are read off the same factor."""
+        blocks = self.design.blocks.subset(np.flatnonzero(~self.is_noise(self.design)))
+        preparation = self.preparation.only(range(blocks.starts[-1]))
+        problem = self.design.problem.first(len(preparation.terms))
+        X = preparation.rows_of(self.sample)
+        return type(self)(
+            self.sample, preparation, replace(self.design, X=X, problem=problem, blocks=blocks)
+        )
+
     def held_out(self, sample: Sample) -> tuple[Rows, np.ndarray]:
         """Other rows as X and y, prepared with what was learned from these."""
         return _held_if_small(self.preparation.rows_of(sample)), sample.y
@@ -60,4 +70,4 @@ class Prepared:
 
 
 def _held_if_small(X: Rows) -> Rows:
-    return X[:] if len(row_blocks(X)) <= 2 else X
+    return X[:] if len(row_blocks(X)) <= 4 else X

@@ -29,8 +29,9 @@ class Outcome(NamedTuple):
 
 def decision(training: Sample, chosen: Decision, settings: Settings) -> Outcome:
     """`training` comes with the noise columns if the decision asks for them."""
-    rows = chosen.rows if chosen.rows and chosen.rows <= len(training.fit_rows()) else None
-    parts = training.fit_rows(rows, settings.sample_seed), training.validation_rows()
+    fit = training.fit_rows()
+    rows = chosen.rows if chosen.rows and chosen.rows <= len(fit) else None
+    parts = fit.draw(rows, settings.sample_seed), training.validation_rows()
     sample = parts[0].joined(parts[1])
     choice, refit = decide(sample, chosen, settings, parts)
     spelling = {"missing", "decimal", "day_first"}

@@ -95,7 +95,7 @@ def spline_gains(
 ) -> dict[str, float]:
     """The gain of each `asked` block whose linear spline clears the noise bar beside `kept`."""
     design, preparation = prepared.design, prepared.preparation
-    X, starts, level = design.matrix(), design.blocks.starts, q / max(len(design.blocks), 1)
+    X, starts, level = design.matrix, design.blocks.starts, q / max(len(design.blocks), 1)
     numbers = [b for b in asked if preparation.columns[prepared.columns[b]].kind in NUMBERS]
     base, found = X[:, design.blocks.terms(kept)], {}
     knots = min(KNOTS, max(len(X) // 25, 3))
@@ -123,7 +123,7 @@ def _design_effects(prepared: Prepared, kept: list[int]) -> np.ndarray:
     design, units = prepared.design, prepared.sample.structure.units()
     if units is None:
         return np.ones(len(design.blocks))
-    X, terms, groups = design.matrix(), design.blocks.terms(kept), Groups(units)
+    X, terms, groups = design.matrix, design.blocks.terms(kept), Groups(units)
     model = fit(design.problem, terms)
     residual = design.y - X[:, terms] @ model.weights - model.intercept
     ratios = []

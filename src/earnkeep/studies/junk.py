@@ -20,7 +20,7 @@ def junk(training: Sample, settings: Settings) -> Findings:
     if basis.rank >= design.problem.max_rank:
         raise LeftOut("the ladder alone uses up the rows, so no column can be added")
     shape = (settings.junk.draws, settings.junk.columns)
-    gains = random_gains(basis, design.matrix(), design.y, shape, settings.junk.seed)
+    gains = random_gains(basis, design.matrix, design.y, shape, settings.junk.seed)
     rss = basis.rss() - np.cumulative_sum(gains, axis=1, include_initial=True)
     counts = np.arange(rss.shape[1])
     scores = criteria(design.problem, rss, basis.rank + counts)

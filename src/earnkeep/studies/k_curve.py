@@ -23,14 +23,13 @@ def k_curve_part(training: Sample, part: sweep.Part, settings: Settings) -> Find
     """`training` comes with the noise columns."""
     validation, curves = sweep.validation_rows(training, settings), []
     for repeat, fit in sweep.samples(training, part, settings):
-        plain = fit.without_noise()
-        noise_columns = len(fit.columns) - len(plain.columns)
-        for count, sample in {noise_columns: fit, 0: plain}.items():
-            prepared = Prepared.of(sample, settings)
-            held_out = prepared.held_out(validation)
+        noisy = Prepared.of(fit, settings)
+        X, plain = noisy.preparation.rows_of(validation)[:], noisy.without_noise()
+        for count, prepared in {0: plain, len(noisy.columns) - len(plain.columns): noisy}.items():
+            held_out = X[:, : len(prepared.preparation.terms)], validation.y
             labels = {"rows": len(fit), "repeat": repeat, "noise_columns": count}
             curves += [_curve(prepared, name, held_out, labels) for name in settings.selectors]
-    return Findings({"part": pd.concat(curves).sort_values("noise_columns", kind="stable")}, {})
+    return Findings({"part": pd.concat(curves)}, {})
 
 
 def _curve(prepared: Prepared, selector: str, held_out: tuple, labels: dict) -> pd.DataFrame:

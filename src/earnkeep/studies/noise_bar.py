@@ -32,7 +32,7 @@ def noise_bar(training: Sample, settings: Settings) -> Findings:
         gain = max(rss - everything.rss(), 0) if directions else 0.0
         d = max(directions, 1)  # an exact twin is still held against one random column
         shape, seed = (settings.noise_bar.draws, d), settings.noise_bar.seed
-        noise = random_gains(others, design.matrix(), design.y, shape, seed).sum(axis=1)
+        noise = random_gains(others, design.matrix, design.y, shape, seed).sum(axis=1)
         expected = rss * d / (n - others.rank - 1)
         rows.append(
             {

@@ -21,7 +21,7 @@ def stability(
     """The whole decision is made again on each resample, a share of the rows without repeats."""
     sample, design, resamples = prepared.sample, prepared.design, settings.resamples
     terms, blocks = design.blocks.terms(kept), design.blocks.subset(kept)
-    X = design.matrix()[:, terms]
+    X = design.matrix[:, terms]
     centred = X - X.mean(axis=0)
 
     def contributions(problem: Problem) -> np.ndarray:

@@ -22,8 +22,9 @@ class Part(NamedTuple):
 
 
 def samples(training: Sample, part: Part, settings: Settings) -> Iterator[tuple[int, Sample]]:
+    fit_rows = training.fit_rows()
     for repeat in part.repeats:
-        fit = training.fit_rows(part.rows, settings.sample_seed + repeat)
+        fit = fit_rows.draw(part.rows, settings.sample_seed + repeat)
         logging.getLogger(__name__).info("repeat %d on %d rows", repeat, len(fit))
         yield repeat, fit
 

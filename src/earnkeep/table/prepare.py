@@ -11,7 +11,7 @@ import numpy as np
 from earnkeep.table.column import CATEGORIES, Column, Kind
 from earnkeep.table.sample import Sample
 
-CHUNK_CELLS = 2**20
+CHUNK_CELLS = 2**16  # few enough to stay in the cache through every step
 # Makes a new array with a line of encoded cells for each named column.
 Values = Callable[[Sequence[str]], np.ndarray]
 
@@ -37,9 +37,14 @@ class Preparation:
 
     @classmethod
     def fit(cls, sample: Sample, min_level_rows: int, max_levels: int) -> Self:
-        found: dict[str, list[Term]] = {}
+        # Noise goes in as it is, so there is nothing to learn.
+        found = {
+            column.name: [Term(column.name, column.name, "value", len(sample))]
+            for column in sample.columns
+            if column.kind is Kind.NOISE
+        }
         weighted = {}
-        numbers = [column for column in sample.columns if column.kind not in CATEGORIES]
+        numbers = [c for c in sample.columns if c.kind not in (Kind.NOISE, *CATEGORIES)]
         for chunk in _chunks(numbers, len(sample)):
             values = sample.values([column.name for column in chunk])
             found.update(_number_terms(chunk, values, min_level_rows))
@@ -103,9 +108,11 @@ class Preparation:
             if term.role == "missing":
                 line[:] = np.isnan(line)
         fill, centre, scale = np.array([(t.fill, t.centre, t.scale) for t in terms]).T[..., None]
-        np.copyto(lines, fill, where=np.isnan(lines))
-        lines -= centre
-        lines /= scale
+        if np.isnan(lines.sum()):
+            np.copyto(lines, fill, where=np.isnan(lines))
+        if centre.any() or (scale != 1).any():
+            lines -= centre
+            lines /= scale
         return lines
 
 
@@ -151,6 +158,7 @@ def _number_terms(
     unusual = np.count_nonzero(values, axis=1)
     facts = np.column_stack([median, median + values.mean(axis=1), values.std(axis=1), low, high])
 
+    scaling: tuple[float, float]
     for column, seen, varying, (fill, centre, scale, least, most) in zip(
         columns, present.tolist(), unusual.tolist(), facts.tolist(), strict=True
     ):
@@ -158,7 +166,7 @@ def _number_terms(
         standardize = column.kind in (Kind.NUMERIC, Kind.DATE)
         if seen and varying >= min_rows:
             scaling = (centre, scale) if standardize else (0.0, 1.0)
-            terms.append(Term(name, name, "value", seen, fill, *scaling, low=least, high=most))
+            terms.append(Term(name, name, "value", seen, fill, *scaling, None, least, most))
         if min(seen, rows - seen) >= min_rows:
             scaling = (share, (share * (1 - share)) ** 0.5) if standardize else (0.0, 1.0)
             terms.append(Term(f"{name}=missing", name, "missing", rows - seen, 0.0, *scaling))

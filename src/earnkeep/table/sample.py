@@ -1,6 +1,6 @@
 """Training rows as numbers. Taking rows or columns copies nothing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -25,6 +25,14 @@ def precedence(name: str) -> tuple[int, str]:
     return len(name), name
 
 
+def encoded(frame: pd.DataFrame, schema: Schema) -> Iterator[np.ndarray]:
+    """The target as the model sees it, then each usable column as numbers."""
+    y = frame[schema.target].to_numpy(float)
+    yield np.log(y) if schema.transform == "log" else y
+    frame = derived.with_derived(frame, schema.derived)
+    yield from (c.encode(frame[c.name]) for c in schema.columns if c.kind in USABLE)
+
+
 @dataclass(frozen=True)
 class Sample:
     schema: Schema
@@ -38,22 +46,20 @@ class Sample:
 
     @classmethod
     def of(cls, frame: pd.DataFrame, schema: Schema, layout: pd.DataFrame | None = None) -> Self:
-        """The candidate columns of `frame`; `only` reaches its other usable ones."""
         layout = pd.DataFrame(index=frame.index) if layout is None else layout
-        frame = derived.with_derived(frame, schema.derived)
-        loaded = {c.name: c for c in schema.columns if c.kind in USABLE and c.name in frame}
-        cells = {name: column.encode(frame[name]) for name, column in loaded.items()}
-        offered = sorted(loaded.keys() & schema.candidates, key=precedence)
-        y = frame[schema.target].to_numpy(float)
-        return cls(
-            schema,
-            tuple(loaded[name] for name in offered),
-            np.arange(len(frame)),
-            cells,
-            np.log(y) if schema.transform == "log" else y,
-            layout,
-            structure_of(layout),
+        return cls.of_lines(list(encoded(frame, schema)), schema, layout)
+
+    @classmethod
+    def of_lines(cls, lines: list[np.ndarray], schema: Schema, layout: pd.DataFrame) -> Self:
+        """The candidate columns, from what `encoded` gives; `only` reaches the others."""
+        usable = {column.name: column for column in schema.columns if column.kind in USABLE}
+        y, *rest = lines
+        offered = sorted(usable.keys() & schema.candidates, key=precedence)
+        columns, cells = (
+            tuple(usable[name] for name in offered),
+            dict(zip(usable, rest, strict=True)),
         )
+        return cls(schema, columns, np.arange(len(y)), cells, y, layout, structure_of(layout))
 
     def __len__(self) -> int:
         return len(self.index)
@@ -93,14 +99,17 @@ class Sample:
         """These rows in their order or, if they are more than `rows`, a seeded sample."""
         return self if len(self) <= rows else self.take(np.sort(self.structure.draw(rows, seed)))
 
-    def fit_rows(self, rows: int | None = None, seed: int = 0) -> Self:
-        """The fit rows in the order of the split, or a sample of them."""
-        fit = self._part(validation=False)
+    def fit_rows(self) -> Self:
+        """In the order that the split returned them."""
+        return self._part(validation=False)
+
+    def draw(self, rows: int | None, seed: int) -> Self:
+        """A sample of `rows` fit rows, in the order drawn; all of them for None."""
         if rows is None:
-            return fit
-        if rows > len(fit):
-            raise LeftOut(f"row counts above the {len(fit):,} fit rows that there are")
-        return fit.take(fit.structure.draw(rows, seed))
+            return self
+        if rows > len(self):
+            raise LeftOut(f"row counts above the {len(self):,} fit rows that there are")
+        return self.take(self.structure.draw(rows, seed))
 
     def validation_rows(self) -> Self:
         return self._part(validation=True).in_file_order()
@@ -117,9 +126,6 @@ class Sample:
         return replace(
             self, columns=columns, cells=self.cells | dict(zip(named, noise, strict=True))
         )
-
-    def without_noise(self) -> Self:
-        return replace(self, columns=tuple(c for c in self.columns if c.kind is not Kind.NOISE))
 
     def _part(self, validation: bool) -> Self:
         inside = self.index[self.layout["is_validation"].to_numpy()[self.index] == validation]

@@ -1,0 +1,34 @@
+"""python -m benchmarks [PART ...] prints the tables of docs/benchmarks.md."""
+
+import sys
+from importlib import import_module
+
+TIMED = ["functions", "subsets", "commands"]
+MEASURED = ["accuracy", "calibration"]
+
+
+def _seconds(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+
+
+def _ratio(ratio: float) -> str:
+    if ratio < 1:
+        return f"{1 / ratio:.3g}× its time"
+    return f"{ratio:,.{1 if ratio < 10 else 0}f}× faster"
+
+
+for part in sys.argv[1:] or TIMED + MEASURED:
+    if part not in TIMED + MEASURED:
+        sys.exit(f"choose from: {', '.join(TIMED + MEASURED)}")
+    module = import_module(f"benchmarks.{part}")
+    if part in MEASURED:
+        for line in module.report():
+            print(line, flush=True)
+        continue
+    print("| Work | Peer | Ours | Peer's | Ratio | Target |\n|---|---|---|---|---|---|")
+    for work, peer, ours, theirs, target in module.compare():
+        verdict = _ratio(target).removesuffix(" faster") + (
+            "" if theirs / ours >= target else ", **missed**"
+        )
+        cells = [work, peer, _seconds(ours), _seconds(theirs), _ratio(theirs / ours), verdict]
+        print(f"| {' | '.join(cells)} |", flush=True)

@@ -1,0 +1,111 @@
+"""The Python functions beside their peers, on the same arrays."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import abess
+import numpy as np
+import pandas as pd
+from mlxtend.feature_selection import SequentialFeatureSelector as MlxtendSelector
+from sklearn.feature_selection import RFE, SelectKBest, SequentialFeatureSelector, f_regression
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+
+from benchmarks.tables import Case
+from benchmarks.timing import Comparison, best_time
+from earnkeep import Selector, k_curve
+from earnkeep.studies.junk import junk
+from earnkeep.studies.noise_bar import noise_bar
+
+REAL = 10
+
+
+def planted(rows: int, columns: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(rows, columns))
+    return X, X[:, :REAL] @ np.linspace(0.5, 1.5, REAL) + random.normal(size=rows)
+
+
+def loop_over_k(
+    X: np.ndarray, y: np.ndarray, X_held: np.ndarray, y_held: np.ndarray
+) -> list[float]:
+    return [
+        make_pipeline(SelectKBest(f_regression, k=k), LinearRegression())
+        .fit(X, y)
+        .score(X_held, y_held)
+        for k in range(1, X.shape[1] + 1)
+    ]
+
+
+def compare() -> Iterator[Comparison]:
+    yield _curve(1800, 126, target=200)
+    yield _curve(20_000, 200, target=400)
+    yield from _forward()
+    yield _rfe()
+    yield _own_k(2400, 126)
+    yield _own_k(500, 5000)
+    yield _random_columns()
+
+
+def _curve(rows: int, columns: int, target: float) -> Comparison:
+    arrays = *planted(rows, columns), *planted(rows // 3, columns, seed=1)
+    ours, curve = best_time(partial(k_curve, *arrays), 30)
+    theirs, scores = best_time(partial(loop_over_k, *arrays), 3 if rows < 5000 else 1)
+    np.testing.assert_allclose(curve["r2_validation"], scores, atol=1e-8)
+    work = f"Per-k curve, {rows:,} × {columns}"
+    return Comparison(work, "scikit-learn pipeline for each k", ours, theirs, target)
+
+
+def _forward() -> Iterator[Comparison]:
+    X, y = planted(2400, 126)
+    ours, chosen = best_time(partial(Selector("forward", REAL).fit, X, y), 30)
+    peers = {
+        "scikit-learn": SequentialFeatureSelector(LinearRegression(), n_features_to_select=REAL),
+        "mlxtend": MlxtendSelector(LinearRegression(), REAL, scoring="r2"),
+    }
+    for name, peer in peers.items():
+        theirs, _ = best_time(partial(peer.fit, X, y))
+        np.testing.assert_array_equal(chosen.transform(X), peer.transform(X))
+        yield Comparison("Forward, 10 of 126, 2,400 rows", f"{name}, 5 folds", ours, theirs, 300)
+
+
+def _rfe() -> Comparison:
+    X, y = planted(2400, 126)
+    ours, curve = best_time(partial(k_curve, X, y, X[:600], y[:600], "rfe"), 30)
+    theirs, rfe = best_time(partial(RFE(LinearRegression(), n_features_to_select=1).fit, X, y), 3)
+    assert curve["added"].tolist() == [f"x{term}" for term in np.argsort(rfe.ranking_)]
+    return Comparison("RFE's full ranking, 2,400 × 126", "scikit-learn", ours, theirs, 30)
+
+
+def _own_k(rows: int, columns: int) -> Comparison:
+    X, y = planted(rows, columns)
+    ours, selector = best_time(partial(Selector().fit, X, y), 10)
+    theirs, model = best_time(lambda: abess.LinearRegression().fit(X, y), 3)
+    assert selector.support_[:REAL].all() and model.coef_[:REAL].all()
+    return Comparison(f"`Selector()`, {rows:,} × {columns:,}", "abess", ours, theirs, 2)
+
+
+def _random_columns() -> Comparison:
+    X, y = planted(200, REAL)
+    table = pd.DataFrame(X[:, :3]).add_prefix("x").assign(y=y)
+    case = Case(table, "y", split={"test": 0}, ladder=["*"])
+
+    def r2(*columns: np.ndarray) -> float:
+        return (
+            1 - np.linalg.lstsq(np.column_stack([np.ones(200), *columns]), y)[1][0] / y.var() / 200
+        )
+
+    def plainly() -> tuple[list, list]:
+        draws = np.random.default_rng(3).standard_normal((200, 15, 200))
+        curve = [np.mean([r2(X[:, :3], draw[:j].T) for draw in draws]) for j in range(16)]
+        rests = [np.delete(X[:, :3], column, axis=1) for column in range(3)]
+        single = np.random.default_rng(11).standard_normal((500, 200))
+        return curve, [np.mean([r2(rest, draw) for draw in single]) - r2(rest) for rest in rests]
+
+    ours, found = best_time(
+        lambda: [study(case.training, case.settings) for study in (junk, noise_bar)], 10
+    )
+    theirs, (curve, means) = best_time(plainly, 3)
+    np.testing.assert_allclose(found[0].tables["junk"]["r2"], curve)
+    np.testing.assert_allclose(found[1].tables["noise_bar"]["noise_mean"], means)
+    return Comparison("Junk curve and noise bar, 200 rows", "one `lstsq` a model", ours, theirs, 10)

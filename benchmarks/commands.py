@@ -1,6 +1,7 @@
 """Whole commands, each from a cold process in an empty folder."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -42,7 +43,7 @@ def run(*command: object) -> tuple[float, float]:
 
 
 def compare() -> Iterator[Comparison]:
-    for benchmark in (_nothing_to_do, _planning, _sweep, _tall):
+    for benchmark in (_nothing_to_do, _planning, _tall, _sweep):
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             yield from benchmark()
 
@@ -97,29 +98,31 @@ def _plain_curve(sample: tuple[int, int]) -> list[float]:
 
 
 def _tall() -> Iterator[Comparison]:
-    costs = {}
-    for rows in (100_000, 1_000_000):
-        with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts from its parent's
-            pool.submit(write_tall, rows, f"t{rows}.csv").result()
-        costs[rows] = run(*EARNKEEP, "run", f"t{rows}.csv", "--target", "y")
-    (small, small_peak), (ours, peak) = costs.values()
-    theirs, _ = run(sys.executable, "-c", "import pandas; pandas.read_csv('t1000000.csv')")
+    for spelling, decimals in {"all digits": 17, "six decimals": 6}.items():
+        ours, peak = _analyse_tall("tall", 1_000_000, decimals)
+        theirs, _ = run(sys.executable, "-c", "import pandas; pandas.read_csv('tall.csv')")
+        work = f"Whole command, 1,000,000 × 100, {spelling}"
+        yield Comparison(work, "`pandas.read_csv` alone", ours, theirs, 1 / 6)
+    small, small_peak = _analyse_tall("tenth", 100_000, 6)
     print(f"Largest job: {peak / 8e8:.1f} × the table in float64,", file=sys.stderr, end=" ")
     print(f"{peak / small_peak:.1f} × that on a tenth of the rows", file=sys.stderr)
-    yield Comparison(
-        "Whole command, 1,000,000 × 100", "`pandas.read_csv` alone", ours, theirs, 1 / 6
-    )
     yield Comparison("Ten times the rows", "ourselves on 100,000", ours, small, 1 / 12)
-    model = "results/t1000000/decisions/main/model.json"
-    predict, _ = run(*EARNKEEP, "predict", model, "t100000.csv")
-    echo = "import pandas, sys; pandas.read_csv('t100000.csv').to_csv(sys.stdout)"
+
+    ours, _ = run(*EARNKEEP, "predict", "results/tenth/decisions/main/model.json", "tenth.csv")
+    echo = "import pandas, sys; pandas.read_csv('tenth.csv').to_csv(sys.stdout)"
     theirs, _ = run(sys.executable, "-c", echo)
-    yield Comparison(
-        "`earnkeep predict`, 100,000 × 100", "pandas, read and write", predict, theirs, 2
-    )
+    yield Comparison("`earnkeep predict`, 100,000 × 100", "pandas, read and write", ours, theirs, 2)
 
 
-def write_tall(rows: int, path: str) -> None:
+def _analyse_tall(name: str, rows: int, decimals: int) -> tuple[float, float]:
+    with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts from its parent's
+        pool.submit(_write_tall, f"{name}.csv", rows, decimals).result()
+    shutil.rmtree(f"results/{name}", ignore_errors=True)
+    os.sync()
+    return run(*EARNKEEP, "run", f"{name}.csv", "--target", "y")
+
+
+def _write_tall(path: str, rows: int, decimals: int) -> None:
     X, y = planted(rows, 99)
-    columns = {f"x{i}": values.round(6) for i, values in enumerate(X.T)} | {"y": y.round(6)}
-    pyarrow.csv.write_csv(pa.table(columns), path)
+    columns = {f"x{i}": values for i, values in enumerate(X.T)} | {"y": y}
+    pyarrow.csv.write_csv(pa.table({k: v.round(decimals) for k, v in columns.items()}), path)

@@ -1,7 +1,7 @@
 # conda env create -f envs/earnkeep.yaml, or let Snakemake build it with --sdm conda.
 # The ranges are those of pyproject.toml; tests/test_packaging.py keeps them in step.
 name: earnkeep
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python>=3.11,<3.14
   - filelock>=3.16

@@ -13,8 +13,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # A spreadsheet would run such a cell as a formula, unless it is just a number.
-FORMULA = re.compile(r"^(?![-+][\d.,]*(?:[eE][-+]?\d+)?%?$)(?='*[-=+@\t\r])")
-DEFUSED = re.compile(r"^'(?='*[-=+@\t\r])")
+FORMULA = r"'*[-=+@\t\r]"
+NUMBER = r"[-+][0-9.,]*([eE][-+]?[0-9]+)?%?"
+DEFUSED = re.compile(f"^'(?={FORMULA})")
 # In result tables these hold text, even where it looks like a number or a gap.
 TEXT = {"added", "advice", "against", "caution", "column", "columns", "config", "decision"}
 TEXT |= {"flags", "note", "offer", "other", "reason", "set", "swaps_with", "term", "twin_of"}
@@ -81,14 +82,18 @@ def to_json(content: Any) -> str:
 def _as_text(table: "pd.DataFrame") -> "pd.DataFrame":
     """`table`, with an apostrophe before each cell that a spreadsheet would take for a formula."""
 
-    def defuse(cell: Any) -> Any:
-        return FORMULA.sub("'", cell) if isinstance(cell, str) else cell
+    def defused(cells: Any) -> Any:
+        text = cells.astype("str")
+        risky = text.str.match(FORMULA)
+        if risky.any():
+            risky &= ~text.str.fullmatch(NUMBER)
+        return cells.astype(object).where(~risky, "'" + text) if risky.any() else cells
 
-    safe = table.copy(deep=False)
+    safe = table.set_axis(defused(table.columns.to_series()).tolist(), axis=1)
     for position, (_, cells) in enumerate(table.items()):
-        if cells.dtype.kind == "O" and cells.astype("str").str.match("['=+@\t\r-]").any():
-            safe.isetitem(position, cells.map(defuse))
-    return safe.rename(columns=defuse)
+        if cells.dtype.kind == "O":
+            safe.isetitem(position, defused(cells))
+    return safe
 
 
 def _plain(value: Any) -> Any:

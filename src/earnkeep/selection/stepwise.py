@@ -6,7 +6,7 @@ import numpy as np
 
 from earnkeep.linear.additions import Additions
 from earnkeep.linear.basis import Basis
-from earnkeep.linear.criteria import best_first, p_value
+from earnkeep.linear.criteria import best_first, gain_needed, p_value
 from earnkeep.linear.removals import Removals
 from earnkeep.selection.bar import Bar, of_use_alone
 from earnkeep.selection.design import Design
@@ -71,7 +71,9 @@ def _grow(model: Additions, design: Design, levels: Levels) -> None:
         gains, level = model.gains(), levels(len(model.order) - len(design.kept) + 1)
         # No calibrated p-value is below that of an F test on one degree of freedom.
         freedom = design.problem.max_rank - model.basis.rank
-        hopeful = np.flatnonzero(p_value(gains, model.rss - gains, 1, freedom) < level)
+        hopeful = np.flatnonzero(gains > gain_needed(level.max(), model.rss, 1, freedom))
+        plain = p_value(gains[hopeful], model.rss - gains[hopeful], 1, freedom)
+        hopeful = hopeful[plain < level[hopeful]]
         bar = Bar(design, model.basis)
         for block in hopeful[best_first(gains[hopeful] / model.rss)].tolist():
             if bar.p_value(design.blocks.terms([block]), level[block]) < level[block]:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 
 from earnkeep import names
@@ -14,6 +15,7 @@ from earnkeep.table.dates import as_dates, naive
 from earnkeep.table.distinct import Distinct, refusal
 from earnkeep.table.layout import Column, column_names, frame_of
 from earnkeep.table.numbers import are_codes, as_numbers, marks_shown
+from earnkeep.table.plain import plain_numbers
 from earnkeep.table.spelling import as_cell, quantity, spell
 
 DEFAULTS = Read()
@@ -54,7 +56,7 @@ class _Parser:
     def parse(self, name: str, column: pd.Series) -> Column:
         if types.is_datetime64_any_dtype(column.dtype):
             return naive(column).to_numpy()
-        numbers = _exact_floats(column)
+        numbers = _exact_floats(column, self.read)
         if numbers is None:
             distinct = Distinct(name, column, self.read.missing)
             numbers = as_numbers(distinct, self.read.decimal, self._mark_elsewhere)
@@ -68,7 +70,7 @@ class _Parser:
         return self._without_gap_codes(numbers)
 
     def as_written(self, name: str, column: pd.Series) -> Column:
-        numbers = _exact_floats(column)
+        numbers = _exact_floats(column, self.read)
         if numbers is None:
             distinct = Distinct(name, column, self.read.missing)
             cells = distinct.counts
@@ -104,8 +106,10 @@ class _Parser:
         return marks
 
 
-def _exact_floats(column: pd.Series) -> np.ndarray | None:
-    """The values of a column that is numeric already, unless one needs a closer look."""
+def _exact_floats(column: pd.Series, read: Read) -> np.ndarray | None:
+    """The values of a column of plain numbers, unless one needs a closer look."""
+    if column.dtype == "str" and len(column):
+        return plain_numbers([pa.chunked_array(column).combine_chunks()], read)[0]
     if column.dtype.kind not in "fiu":
         return None
     numbers = column.to_numpy(np.float64, na_value=np.nan)

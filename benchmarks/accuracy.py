@@ -11,11 +11,11 @@ from typing import Any
 import abess
 import numpy as np
 import pandas as pd
-from sklearn.feature_selection import RFECV, SelectKBest, f_regression
+from sklearn.feature_selection import RFECV
 from sklearn.linear_model import LassoCV, LinearRegression
 from sklearn.metrics import r2_score
-from sklearn.pipeline import make_pipeline
 
+from benchmarks.functions import kbest_pipeline, loop_over_k
 from benchmarks.tables import Case, real_table
 from earnkeep.config import Decision
 from earnkeep.selection.decide import decide
@@ -41,14 +41,8 @@ PEERS = ["SelectKBest", "RFECV", "LassoCV", "abess"]
 
 def _peers(X: np.ndarray, y: np.ndarray, held: np.ndarray) -> Iterator[tuple[Any, np.ndarray]]:
     """Each of `PEERS`, fitted, with the terms that it keeps."""
-
-    def kbest(k: int, rows: Any) -> Any:
-        return make_pipeline(SelectKBest(f_regression, k=k), LinearRegression()).fit(
-            X[rows], y[rows]
-        )
-
-    sizes = range(1, X.shape[1] + 1)
-    best = kbest(max(sizes, key=lambda k: round(kbest(k, ~held).score(X[held], y[held]), 3)), ...)
+    curve = loop_over_k(X[~held], y[~held], X[held], y[held])
+    best = kbest_pipeline(1 + int(np.argmax(np.round(curve, 3)))).fit(X, y)
     yield best, best[0].get_support()
     rfe = RFECV(LinearRegression()).fit(X, y)
     yield rfe, rfe.support_

@@ -9,7 +9,7 @@ import pandas as pd
 from mlxtend.feature_selection import SequentialFeatureSelector as MlxtendSelector
 from sklearn.feature_selection import RFE, SelectKBest, SequentialFeatureSelector, f_regression
 from sklearn.linear_model import LinearRegression
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from benchmarks.tables import Case
 from benchmarks.timing import Comparison, best_time
@@ -26,15 +26,14 @@ def planted(rows: int, columns: int, seed: int = 0) -> tuple[np.ndarray, np.ndar
     return X, X[:, :REAL] @ np.linspace(0.5, 1.5, REAL) + random.normal(size=rows)
 
 
+def kbest_pipeline(k: int) -> Pipeline:
+    return make_pipeline(SelectKBest(f_regression, k=k), LinearRegression())
+
+
 def loop_over_k(
     X: np.ndarray, y: np.ndarray, X_held: np.ndarray, y_held: np.ndarray
 ) -> list[float]:
-    return [
-        make_pipeline(SelectKBest(f_regression, k=k), LinearRegression())
-        .fit(X, y)
-        .score(X_held, y_held)
-        for k in range(1, X.shape[1] + 1)
-    ]
+    return [kbest_pipeline(k).fit(X, y).score(X_held, y_held) for k in range(1, X.shape[1] + 1)]
 
 
 def compare() -> Iterator[Comparison]:

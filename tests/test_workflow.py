@@ -107,10 +107,12 @@ def test_an_older_file_rebuilds_its_dataset_and_no_other(folder):
     homes(seed=1).to_csv(folder.path / "other.csv", index=False)
     other = {"path": "other.csv", "target": "price"}
     folder.configure(lambda config: config["datasets"].update(other=other))
-    folder.run("-j2", "results/other/splits.csv")
+    folder.run("-j2", "results/other/work/splits.csv")
     homes(seed=2).to_csv(folder.path / "other.csv", index=False)
     os.utime(folder.path / "other.csv", (1e9, 1e9))
-    assert folder.planned("results/other/splits.csv", "results/homes/report.html") == {"split": 1}
+    assert folder.planned("results/other/work/splits.csv", "results/homes/report.html") == {
+        "split": 1
+    }
 
 
 def test_changed_settings_are_noticed_without_snakemakes_records(folder):
@@ -135,6 +137,7 @@ def test_a_dropped_decision_leaves_the_report_and_the_folder(folder):
             {"twins": {"t": ["aera"]}},
             "homes: twins.t: there is no column 'aera'. The nearest is 'area'",
         ),
+        ({"target": "prise"}, "homes: target: there is no column 'prise'. The nearest is 'price'"),
         ({"repeat": 1}, "config: unknown key 'datasets.homes.repeat'"),
     ],
 )
@@ -144,7 +147,8 @@ def test_a_mistake_gives_one_plain_message_and_damages_nothing(folder, change, m
     output = folder.run("-j8", succeeds=False)
     assert output.count(message) == 1
     assert not re.search("Traceback|Exception|Error", output)
-    assert set(differing(before, folder.products())) <= {"results/homes/work/checked.json"}
+    assert [path for path in differing(before, folder.products()) if "/work/" not in path] == []
+    assert message in folder.run("-j8", succeeds=False)
 
 
 def test_provenance_holds_the_config_the_checksum_and_the_versions(built):

@@ -91,8 +91,10 @@ def _run(table: str | None, options: argparse.Namespace, flags: list[str]) -> No
         flags.remove(table)
     if table is not None and options.target is None:
         raise InputError("name the column to predict: earnkeep run TABLE --target COLUMN")
-    if table is None and not config and not _mentions(flags, "--configfile", "--unlock"):
-        raise InputError("give a table and --target, or --configfile FILE")
+    if table is None and not config and not _mentions(flags, "--configfile"):
+        if "--unlock" not in flags:
+            raise InputError("give a table and --target, or --configfile FILE")
+        config = ["run=[]"]  # or the bundled datasets would get folders here
     named = {"data": table, "target": options.target, "name": options.name}
     config += [f"{key}={_as_text(value)}" for key, value in named.items() if value is not None]
 

@@ -36,7 +36,7 @@ rule split:
             extra=plan.source,
         ),
     output:
-        splits="results/{dataset}/splits.csv",
+        splits="results/{dataset}/work/splits.csv",
         cells=TRAINING_CELLS,
         layout=TRAINING["layout"],
         test="results/{dataset}/work/test.parquet",
@@ -62,7 +62,7 @@ rule columns:
         layout=TRAINING["layout"],
         settings=plan.settings("columns", "target", *COLUMNS),
     output:
-        columns="results/{dataset}/columns.csv",
+        columns="results/{dataset}/work/columns.csv",
         schema=TRAINING["schema"],
         lines=TRAINING["lines"],
         facts="results/{dataset}/work/facts/columns.json",
@@ -98,11 +98,34 @@ rule check:
         "../scripts/check.py"
 
 
+rule publish:
+    """Snakemake deletes a job's outputs first. Behind this copy, a refused table damages none."""
+    input:
+        splits="results/{dataset}/work/splits.csv",
+        columns="results/{dataset}/work/columns.csv",
+        checked=TRAINING["checked"],
+        settings=plan.settings("publish"),
+    output:
+        splits="results/{dataset}/splits.csv",
+        columns="results/{dataset}/columns.csv",
+    log:
+        "results/{dataset}/logs/publish.log",
+    localrule: True
+    conda:
+        ENV
+    threads: 1
+    resources:
+        **resources.needs(plan),
+    script:
+        "../scripts/publish.py"
+
+
 rule noise:
     """Draw the noise table."""
     input:
         split="results/{dataset}/work/facts/split.json",
         layout=TRAINING["layout"],
+        checked=TRAINING["checked"],
         settings=plan.settings("noise", "noise.columns", "noise.seed"),
     output:
         noise="results/{dataset}/noise.parquet",

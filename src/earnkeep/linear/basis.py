@@ -17,7 +17,7 @@ class Basis:
         self.problem = problem
         self.independent: list[int] = []
         height, width = problem.terms.shape
-        self._room = np.empty((height, min(height, width)), order="F")
+        self._room = np.empty((height, min(height, width, problem.rows - 1)), order="F")
         self.extend(terms)
 
     @property

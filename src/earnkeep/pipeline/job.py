@@ -1,6 +1,7 @@
 """What every script needs: its settings, its inputs as objects, and a log."""
 
 import errno
+import gc
 import logging
 import sys
 from functools import reduce
@@ -28,6 +29,7 @@ class Job:
         self.params: dict[str, Any] = files.read(self.input.settings)
 
     def __enter__(self) -> Self:
+        gc.freeze()  # a short job would otherwise spend a tenth of its time tracing its imports
         logging.basicConfig(
             filename=self._log, filemode="w", format="%(message)s", encoding="utf-8", force=True
         )

@@ -56,7 +56,7 @@ def test_kinds_come_from_the_training_rows_alone():
 
 
 def test_letter_case_of_names_and_levels_is_ignored_unless_asked():
-    data = table(Gene=np.resize(["AA", "Aa", "AA", "bb"], ROWS))
+    data = table(Gene=np.resize(["AA", "Aa.", "AA", "bb"], ROWS))
     assert terms(Case(data, "Y", columns=["GENE"])) == ["Gene=AA", "Gene=bb"]
     assert len(terms(Case(data, "y", columns=["gene"], match_case=True))) == 3
 

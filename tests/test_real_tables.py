@@ -104,6 +104,12 @@ def test_a_plain_linear_table_gets_no_advice_and_no_warning():
     assert found.answer.beware == []
 
 
+def test_advice_passes_over_a_curve_that_comes_out_constant():
+    x, error = np.random.default_rng(0).normal(size=(2, 300))
+    table = pd.DataFrame({"x": x, "capped": np.minimum(x, -0.5), "y": x + error})
+    assert analysis.advise(Case(table, "y")).tables["advice"].empty
+
+
 def test_one_row_that_dominates_the_error_is_named():
     x, error = np.random.default_rng(0).normal(size=(2, 1000))
     table = pd.DataFrame({"x": x, "y": x + 0.1 * error})

@@ -36,7 +36,9 @@ def warnings(results: Results, lead: dict[str, Any], on_test_rows: bool) -> Iter
         metrics["columns"]["identical_rows"],
         results["provenance"]["config"]["split"],
     )
-    if identical > MANY_IDENTICAL * metrics["split"]["fit"] and not (split["by"] or split["order"]):
+    if identical >= max(MANY_IDENTICAL * metrics["split"]["fit"], 10) and not (
+        split["by"] or split["order"]
+    ):
         yield Beware(
             f"{identical:,} training rows repeat another exactly. If they are copies, they flatter"
             " the score: list the columns under `split.by` to keep copies together."
@@ -80,9 +82,10 @@ def _piece(piece: dict[str, Any]) -> str:
 
 
 def _errors(metrics: Results, lead: dict[str, Any], rows: str) -> Iterator[Beware]:
-    if not lead or lead["r2"] > 1 - 1e-9 or not metrics["decisions"]["main"]["model"]["columns"]:
+    if not lead or lead["r2"] > 1 - 1e-9:
         return
-    if lead["r2"] <= 0:
+    keeps_any = bool(metrics["decisions"]["main"]["model"]["columns"])
+    if keeps_any and lead["r2"] <= 0:
         yield Beware(f"On {rows} the model does no better than the mean alone.")
     worst = lead["worst_rows"][0]
     if worst["share_of_error"] > max(DOMINANT_SHARE, 15 / lead["rows"]):
@@ -93,7 +96,7 @@ def _errors(metrics: Results, lead: dict[str, Any], rows: str) -> Iterator[Bewar
             f"{caution}. Check it for a typing error."
         )
     band = max(lead["bands"], key=lambda band: abs(band["bias"]))
-    if abs(band["bias"]) > max(CLEAR_BIAS, 3 / band["rows"] ** 0.5) * lead["rmse"]:
+    if keeps_any and abs(band["bias"]) > max(CLEAR_BIAS, 3 / band["rows"] ** 0.5) * lead["rmse"]:
         yield Beware(
             f"Predictions near {amount(band['predicted'])} run {amount(abs(band['bias']))}"
             f" too {'high' if band['bias'] > 0 else 'low'} on average."
@@ -105,7 +108,7 @@ def _thin_evidence(results: Results, on_test_rows: bool) -> Iterator[Beware]:
     if test and not on_test_rows and test["r2"] is not None:
         yield Beware(
             f"With only {names.count(test['rows'], 'test row')}, the test R² of {r2(test['r2'])}"
-            f"{interval(test)} owes much to luck. Go by the cross-validated score."
+            f"{interval(test)} is no firm guide. Go by the cross-validated score."
         )
     verdicts = results["tables"]["verdicts"]
     for verdict, text in {

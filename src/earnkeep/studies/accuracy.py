@@ -50,7 +50,7 @@ def diagnosis(actual: np.ndarray, predicted: np.ndarray, rows: np.ndarray) -> di
     band = np.searchsorted(np.unique(edges), predicted)
     bands = [
         {
-            "rows": inside.sum(),
+            "rows": len(np.unique(rows[inside])),
             "predicted": predicted[inside].mean(),
             "actual": actual[inside].mean(),
             "bias": errors[inside].mean(),

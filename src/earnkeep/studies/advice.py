@@ -69,9 +69,10 @@ def advice(
         except InputError:
             continue  # a name is taken, or the decision's size budget leaves no room
         measured += _if_it_helps(remedy, present, trial, settings)
-    measured.sort(key=lambda row: -row["gain"])
-    best_of_each = {(row["finding"], row["column"]): row for row in reversed(measured)}
-    rows = [*_drift(present, sample, main, settings), *reversed(best_of_each.values())]
+    best_of_each: dict[tuple[str, str], dict[str, Any]] = {}
+    for row in sorted(measured, key=lambda row: -row["gain"]):
+        best_of_each.setdefault((row["finding"], row["column"]), row)
+    rows = [*_drift(present, sample, main, settings), *best_of_each.values()]
     return Findings({"advice": rows}, {"pieces": len(rows)})
 
 
@@ -88,9 +89,9 @@ def _screened(
         "derived": {name: remedy.formula for name, remedy in options.items()},
         "nominal": [name for name, remedy in options.items() if remedy.has_levels],
     }
-    prepared = Prepared.of(
-        _following(patch, frame, sample, settings).only([*kept, *options]), settings, keep=False
-    )
+    wider = _following(patch, frame, sample, settings)
+    usable = [name for name in (*kept, *options) if name in wider.cells]  # some come out constant
+    prepared = Prepared.of(wider.only(usable), settings, keep=False)
     start = [block for block, name in enumerate(prepared.columns) if name not in options]
     model = Additions(prepared.design.problem, prepared.design.blocks, start)
     bar, level = Bar(prepared.design, model.basis), settings.noise_q / max(len(options), 1)

@@ -18,6 +18,7 @@ from earnkeep.words import amount, percent, r2
 
 VERDICTS = ["keep", "curved", "unproven", "twin", "covered", "noise", "unused"]
 EXACT = 1 - 1e-10
+SLIGHT = 0.05  # a column that could add more than this is never said to add nothing
 
 
 @study(
@@ -98,7 +99,8 @@ def _judge(found: dict[str, Any], thresholds: Thresholds) -> tuple[str, str]:
         return "twin", f"It is {percent(found['explained'])} explained by {twins}."
     negligible = found["gain_high"] < thresholds.negligible
     left_out = f"The decision left it out, but it could add up to {most} of R²."
-    if found["of_use_alone"] and (negligible or found["gain_high"] < found["r2_alone"] / 2):
+    slight = found["gain_high"] < min(found["r2_alone"] / 2, SLIGHT)
+    if found["of_use_alone"] and (negligible or slight):
         if found["clears_bar"] and not negligible:
             return "unproven", left_out
         alone = r2(found["r2_alone"])

@@ -58,7 +58,7 @@ class Column:
 
     def key(self, label: str) -> str:
         """What two spellings of one level have in common."""
-        key = label if self.match_case else names.fold(label)
+        key = label if self.match_case else names.fold(label).removesuffix(".")
         # A file whose codes are all digits gives numbers, so "07" may come back as 7.
         key = key.lstrip("0") or "0" if key.isdigit() else key
         return ANSWERS.get(key, key) if self.kind is Kind.YES_NO else key

@@ -25,7 +25,7 @@ class Case:
 
     def __init__(self, table: pd.DataFrame, target: str, **settings: Any) -> None:
         self.settings = s = Dataset.model_validate({"path": "", "target": target} | settings)
-        self.table = parse_cells(table, as_text=[*s.drop, *s.nominal, *s.ordinal])
+        self.table = parse_cells(table, **s.demands())
         self.parts = split(self.table, target, s.split, s.transform)
         self.frame = self.table.loc[self.parts.training.index]
         self.test = self.table.loc[self.parts.test.index]

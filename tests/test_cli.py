@@ -33,6 +33,9 @@ def test_two_tables_with_one_name_keep_their_own_results(earnkeep, tmp_path):
         50,
         70,
     ]
+    (tmp_path / "b.yaml").write_text(earnkeep("init", "b/t.csv", "--target", "007: [net]"))
+    earnkeep("run", "only_columns", "--configfile", "b.yaml")
+    assert len(pd.read_csv(tmp_path / "results/t/splits.csv")) == 50
 
 
 def test_a_users_own_files_are_left_alone(earnkeep, tmp_path):

@@ -122,12 +122,31 @@ def test_rows_without_a_target_and_identical_rows_are_counted():
         (table(), {"derived": {"x": "1 + 1"}}, "already has"),
         (table(g=np.resize(["a", "b"], ROWS)), {"split": {"by": "g"}}, "too few groups"),
         (table(g=np.resize(["a", "b", "c"], ROWS)), {"ordinal": {"g": ["a", "b"]}}, "holds 'c'"),
+        (table(t=[1] * 8 + [2] * 4 + [3] * 188), {"split": {"order": "t"}}, "most of the rows"),
         (table(), {"drop": ["x"]}, "no column to choose"),
     ],
 )
 def test_refusals_name_the_cause(data, settings, cause):
     with pytest.raises(InputError, match=cause):
         Case(data, "y", **settings)
+
+
+def test_a_column_that_cannot_be_kept_is_refused():
+    with pytest.raises(InputError, match="keep: 'flag'"):
+        analysis.decide(Case(table(flag=np.arange(ROWS) < 3), "y", keep=["flag"], min_level_rows=9))
+
+
+def test_columns_not_on_offer_are_still_parsed_but_never_refused():
+    area, days = (
+        [f"{x:.2f}".replace(".", ",") for x in np.exp(X)],
+        pd.date_range("2020-01-01", periods=ROWS),
+    )
+    data = table(area=area, day=days.astype(str), agent_age=["about 70", *map(str, X[1:])])
+    asked = {"derived": {"z": "log(area)"}, "keep": ["z"], "split": {"order": "day"}}
+    for choice in ({"drop": ["a*", "day"]}, {"columns": ["x"]}):
+        case = Case(data, "y", **asked, **choice)
+        assert terms(case) == ["x", "z"]
+        assert case.test.index.min() == 160
 
 
 def test_formulas_do_arithmetic():

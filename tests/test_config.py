@@ -23,7 +23,9 @@ def test_config_yaml_spells_out_every_default():
 
 def test_every_setting_and_selector_is_documented():
     words = set(
-        re.findall(r"\w+", " ".join(re.findall(r"`[^`]+`", (ROOT / "docs/config.md").read_text())))
+        re.findall(
+            r"\w+", " ".join(re.findall(r"`[^`\n]+`", (ROOT / "docs/config.md").read_text()))
+        )
     )
     assert {*Dataset.model_fields, *SELECTORS} <= words
 

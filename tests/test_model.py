@@ -62,6 +62,16 @@ def test_a_missing_column_is_named(model):
         model.predict(pd.DataFrame({"area": [1.0]}))
 
 
+def test_a_number_is_not_taken_for_a_date():
+    table = homes(300).assign(sold=pd.date_range("2020-01-01", periods=300))
+    model = fitted(table, derived={"w": "weekday(sold)"}, keep=["w"], drop=["sold"])
+    new = pd.DataFrame({"area": [90], "town": "Ash"})
+    spellings = [model.predict(new.assign(sold=day)) for day in ("2023-12-02", "2 Dec 2023")]
+    pd.testing.assert_frame_equal(*spellings)
+    with pytest.raises(InputError, match=r"'sold' should hold dates.*20231202"):
+        model.predict(new.assign(sold=20231202))
+
+
 def test_log_targets_and_derived_columns_come_back_in_the_users_units():
     table = homes(600).assign(price=lambda t: 3 * t["area"] ** 2)
     model = fitted(table, transform="log", derived={"z": "log(area)", "a": "2 * z"}, columns=["a"])

@@ -44,7 +44,7 @@ def test_diamonds_a_mistyped_width_gets_a_caution():
 def test_uscrime_columns_are_unproven_and_cross_validation_leads():
     found = Analysis(real_table("MASS", "UScrime"), "y")
     assert "noise" not in set(found.verdicts["verdict"])
-    assert "Ineq" in found.warning("Unproven").text
+    assert "Ineq" in found.warning("unproven").text
     assert not found.answer.on_test_rows
     assert found.warning("only 10 test rows")
 
@@ -52,7 +52,7 @@ def test_uscrime_columns_are_unproven_and_cross_validation_leads():
 @pytest.mark.parametrize(
     ("source", "target", "words", "at_least"),
     [
-        (("modeldata", "concrete"), "compressive_strength", "curve in age (its logarithm)", 0.8),
+        (("modeldata", "concrete"), "compressive_strength", "curve in age: its logarithm", 0.8),
         (("lme4", "sleepstudy"), "Reaction", "Subject as levels", 0.5),
         (("modeldata", "Chicago"), "ridership", "weekday of date", 0.88),
     ],

@@ -7,6 +7,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 from runs import HOSTILE
 
+from earnkeep.report.page import _with_code
+
 pytestmark = pytest.mark.xdist_group("built")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
@@ -46,6 +48,10 @@ def test_hostile_names_stay_text(page):
     assert "<img src=x onerror=alert(1)>" in page.inner_text("#weights")
     assert "<b>vendor</b>" in page.inner_text("#offers")
     assert page.locator("script").count() == 1
+
+
+def test_backticks_mark_code_and_nothing_else_gets_through():
+    assert _with_code("<b> `a<b`") == "&lt;b&gt; <code>a&lt;b</code>"
 
 
 def test_every_figure_is_drawn(page):

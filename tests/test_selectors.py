@@ -136,6 +136,14 @@ def test_best_subsets_equals_brute_force_with_levels_keep_and_a_sum(seed):
         assert "x1" in row.columns.split(" + ")
 
 
+def test_the_dtype_of_a_dataframe_changes_nothing():
+    X, y, *_ = planted(0, columns=4)
+    flag = pd.array([True, False, None] * 50, dtype="boolean")
+    plain = best_subsets(X.assign(flag=flag.to_numpy(float, na_value=np.nan)), y)
+    pd.testing.assert_frame_equal(best_subsets(X.astype(object).assign(flag=flag), y), plain)
+    assert best_subsets(X.set_axis([3, 2, 1, 0], axis=1), y, keep=[0])["columns"][0] == "0"
+
+
 def test_an_unknown_name_is_refused_with_the_nearest():
     X, y, *_ = planted(0)
     with pytest.raises(InputError, match=r"'c11'.*nearest is 'c1'"):

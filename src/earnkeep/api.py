@@ -72,7 +72,8 @@ def best_subsets(
     """
     offer = _offer(X, y)
     by_position: dict[str | int, str] = dict(enumerate(offer.given))
-    wanted = [by_position.get(c, str(c)) for c in ([keep] if isinstance(keep, str) else keep)]
+    asked = [keep] if isinstance(keep, str) else keep
+    wanted = [str(c) if str(c) in offer.given else by_position.get(c, str(c)) for c in asked]
     columns = offer.labels(offer.design)
     kept = tuple(columns.index(name) for name in names.resolve_all(wanted, columns, "keep"))
     if max_size is not None and max_size < len(kept):
@@ -111,7 +112,7 @@ def _offer(X: Table, y: ArrayLike) -> _Offer:
         design = _factored(matrix, _target(y, len(matrix)))
         return _Offer(design, given, lambda _: given, lambda new: _matrix(new, width=len(given)))
 
-    given = [str(name) for name in X.columns]
+    X, given = _typed(X), [str(name) for name in X.columns]
     if len(set(given)) < len(given):
         raise InputError("X has two columns of the same name")
     if any(dtype.kind not in "fiub" for dtype in X.dtypes) or X.isna().any(axis=None):
@@ -133,7 +134,7 @@ def _offer_prepared(X: pd.DataFrame, y: ArrayLike, given: list[str]) -> _Offer:
     levelled = [n for n, dtype in zip(given, X.dtypes, strict=True) if dtype.kind not in "fiubM"]
 
     def parsed(table: Table, target: Any) -> pd.DataFrame:
-        cells = pd.DataFrame(_aligned(table, X.columns)).set_axis(given, axis=1)
+        cells = _typed(pd.DataFrame(_aligned(table, X.columns))).set_axis(given, axis=1)
         cells = parse_cells(cells.reset_index(drop=True), as_text=levelled)
         return cells.assign(**{TARGET: target})
 
@@ -147,6 +148,13 @@ def _offer_prepared(X: pd.DataFrame, y: ArrayLike, given: list[str]) -> _Offer:
         prepared.block_names,
         lambda new: prepared.held_out(Sample.of(parsed(new, np.nan), schema))[0],
     )
+
+
+def _typed(table: pd.DataFrame) -> pd.DataFrame:
+    """Numbers held as objects are numbers, and so are flags."""
+    if all(dtype.kind in "fiu" for dtype in table.dtypes):
+        return table
+    return table.infer_objects().apply(lambda c: c.astype(float) if c.dtype.kind == "b" else c)
 
 
 def _aligned(table: Table, columns: pd.Index) -> Table:
@@ -182,6 +190,8 @@ def _target(y: ArrayLike, rows: int, name: str = "y") -> np.ndarray:
 
 
 def _numbers(values: Table, name: str) -> np.ndarray:
+    if isinstance(values, pd.DataFrame | pd.Series) and values.isna().any(axis=None):
+        raise InputError(f"{name} holds NaN")  # a missing date would become a number
     try:
         return np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:

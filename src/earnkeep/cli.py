@@ -22,15 +22,12 @@ COUNTED = {
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = _parser()
-    arguments = list(sys.argv[1:] if argv is None else argv)
-    # The table comes first: any later bare word belongs to one of Snakemake's flags.
-    table = arguments.pop(1) if arguments[:1] == ["run"] and _is_word(arguments[1:2]) else None
-    options, flags = parser.parse_known_args(arguments)
+    options, flags = parser.parse_known_args(argv)
     if flags and options.command != "run":
         parser.error(f"unrecognized arguments: {' '.join(flags)}")
     try:
         if options.command == "run":
-            _run(table, options, flags)
+            _run(options, flags)
         elif options.command == "init":
             _init(options)
         else:
@@ -78,19 +75,9 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _is_word(arguments: list[str]) -> bool:
-    return bool(arguments) and not arguments[0].startswith("-")
-
-
-def _run(table: str | None, options: argparse.Namespace, flags: list[str]) -> None:
+def _run(options: argparse.Namespace, flags: list[str]) -> None:
     root, config = workflow_root(), list(options.config)
-    if table is None and options.target is not None:
-        table = next((flag for flag in flags if Path(flag).is_file()), None)
-        if table is None:
-            raise InputError("name the table first: earnkeep run TABLE --target COLUMN")
-        flags.remove(table)
-    if table is not None and options.target is None:
-        raise InputError("name the column to predict: earnkeep run TABLE --target COLUMN")
+    table = _take_table(flags, options.target)
     if table is None and not config and not _mentions(flags, "--configfile"):
         if "--unlock" not in flags:
             raise InputError("give a table and --target, or --configfile FILE")
@@ -110,6 +97,23 @@ def _run(table: str | None, options: argparse.Namespace, flags: list[str]) -> No
     os.execv(sys.executable, [*command, *flags, *(["--config", *config] if config else [])])
 
 
+def _take_table(flags: list[str], target: str | None) -> str | None:
+    """The table is the first word, or else the first that is a file: others are Snakemake's."""
+    is_first = bool(flags) and not flags[0].startswith("-")
+    if target is None:
+        if is_first and Path(flags[0]).is_file() and not _mentions(flags, "--configfile"):
+            raise InputError("name the column to predict: earnkeep run TABLE --target COLUMN")
+        return None
+    files = [
+        at
+        for at, word in enumerate(flags)
+        if Path(word).is_file() and flags[at - 1 : at] != ["--configfile"]
+    ]
+    if not is_first and not files:
+        raise InputError("name the table: earnkeep run TABLE --target COLUMN")
+    return flags.pop(0 if is_first else files[0])
+
+
 def _as_text(value: str) -> str:
     """Snakemake strips outer quotes and reads the rest as YAML, which would change `007`."""
     return f"!!str {json.dumps(value, ensure_ascii=False)} #"
@@ -120,11 +124,13 @@ def _mentions(flags: list[str], *options: str) -> bool:
 
 
 def _init(options: argparse.Namespace) -> None:
+    from earnkeep.pipeline.folders import name_for
     from earnkeep.pipeline.resolve import name_of, read_settings
     from earnkeep.starter import starter_config
 
     read = read_settings({}, options.read)
-    print(starter_config(name_of(str(options.table)), options.table, options.target, read))
+    name = name_for(name_of(str(options.table)), options.table)
+    print(starter_config(name, options.table, options.target, read))
 
 
 def _predict(options: argparse.Namespace) -> None:

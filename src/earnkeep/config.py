@@ -236,6 +236,15 @@ class Dataset(Settings):
     sha256: Annotated[str, StringConstraints(pattern=r"^[0-9a-fA-F]{64}$")] | None = None
     download_seconds: Annotated[float, Field(gt=0)] = 60
 
+    def demands(self) -> dict[str, Any]:
+        """How strictly each column must be read, as `parse_cells` takes it."""
+        needed = [self.target, *self.keep, *filter(None, [self.split.order])]
+        return {
+            "as_text": [*self.nominal, *self.ordinal],
+            "wanted": None if self.columns is None else [*self.columns, *needed],
+            "unwanted": self.drop,
+        }
+
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if (self.path is None) == (self.synthetic is None):

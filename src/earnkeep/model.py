@@ -15,7 +15,7 @@ from earnkeep.errors import InputError
 from earnkeep.ranges import Ranges
 from earnkeep.table import derived
 from earnkeep.table.cautions import find_cautions
-from earnkeep.table.column import NUMBERS, Kind
+from earnkeep.table.column import NUMBERS, Kind, labels
 from earnkeep.table.prepare import Preparation
 from earnkeep.table.sample import Sample
 
@@ -31,6 +31,7 @@ class Model:
     weights: np.ndarray
     intercept: float
     never_negative: bool  # no fitted row had a target below zero
+    dates: list[str]  # the columns that held dates
     ranges: Ranges | None = None
     read: dict[str, Any] = field(default_factory=dict)  # how the training table spelled its cells
 
@@ -49,6 +50,7 @@ class Model:
             weights,
             intercept,
             never_negative,
+            schema.dates,
         )
 
     @classmethod
@@ -75,6 +77,7 @@ class Model:
             np.array(saved["weights"], dtype=float).reshape(len(preparation.terms)),
             float(saved["intercept"]),
             saved["never_negative"],
+            saved["dates"],
             saved["ranges"] and Ranges(**saved["ranges"]),
             saved["read"],
         )
@@ -89,6 +92,7 @@ class Model:
             "weights": self.weights.tolist(),
             "intercept": self.intercept,
             "never_negative": self.never_negative,
+            "dates": self.dates,
             "ranges": self.ranges and self.ranges._asdict(),
             "read": self.read,
         }
@@ -124,6 +128,7 @@ class Model:
         cautions = list(find_cautions(self.preparation, cells))
         if self.never_negative:
             negative = result["prediction"].to_numpy() < 0
+            result["low"] = result["low"].where(negative, result["low"].clip(lower=0))
             cautions.append(("impossible", negative, f"{self.target} was never below zero"))
         notes = np.full(len(table), "", dtype=object)
         flagged: dict[str, Any] = Counter()
@@ -147,12 +152,24 @@ class Model:
         found = {n: at for n in wanted if n not in self.formulas and (at := names.find(n, present))}
         cells = table.rename(columns=str)[list(found.values())].set_axis(list(found), axis=1)
         cells = parse_cells(cells.reset_index(drop=True), read, as_text=self.levelled)
+        for name in cells.columns.difference(self.levelled):
+            self._check_dates(cells[name])
         cells = derived.with_derived(cells, self.formulas)
         # New rows have no noise columns, so those stand at their mean.
         return {
             name: column.encode(cells[name]) if name in cells else np.zeros(len(table))
             for name, column in self.preparation.columns.items()
         }
+
+    def _check_dates(self, cells: pd.Series) -> None:
+        """Dates become numbers of days, so nothing later could tell the two apart."""
+        expected = bool(names.find(cells.name, self.dates))
+        if expected != (cells.dtype.kind == "M") and (row := cells.first_valid_index()) is not None:
+            what = "dates such as 2024-01-31" if expected else "numbers"
+            raise InputError(
+                f"column {cells.name!r} should hold {what},"
+                f" but data row {row + 1} holds {labels([cells[row]])[0]!r}"
+            )
 
 
 def in_target_units(linear: Any, transform: str | None) -> Any:

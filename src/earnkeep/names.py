@@ -33,12 +33,21 @@ def resolve(name: str, names: Collection[str], setting: str) -> str:
 
 def resolve_all(patterns: Iterable[str], names: Collection[str], setting: str) -> list[str]:
     """The columns meant by a list of names and globs, each once, in the order given."""
-    found: list[str] = []
+    found = (
+        matching([pattern], names) or [resolve(pattern, names, setting)] for pattern in patterns
+    )
+    return list(dict.fromkeys(name for matches in found for name in matches))
+
+
+def matching(patterns: Iterable[str], names: Collection[str]) -> list[str]:
+    """As `resolve_all`, but what fits no column is passed over."""
+    found = []
     for pattern in patterns:
-        is_glob = find(pattern, names) is None and any(sign in pattern for sign in "*?[")
-        matches = [n for n in names if is_glob and fnmatch.fnmatchcase(fold(n), fold(pattern))]
-        found += matches or [resolve(pattern, names, setting)]
-    return list(dict.fromkeys(found))
+        if (name := find(pattern, names)) is not None:
+            found.append(name)
+        elif any(sign in pattern for sign in "*?["):
+            found += [name for name in names if fnmatch.fnmatchcase(fold(name), fold(pattern))]
+    return found
 
 
 def suggest(name: str, names: Iterable[str]) -> str:

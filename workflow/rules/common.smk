@@ -17,7 +17,7 @@ if (ROOT / "src").is_dir():
 from earnkeep.pipeline import catalogue, resources
 from earnkeep.pipeline.catalogue import everything
 from earnkeep.pipeline.console import Console
-from earnkeep.pipeline.plan import COLUMNS, METHOD, PREPARATION, SAMPLING, SPLIT, SWEEP
+from earnkeep.pipeline.plan import COLUMNS, METHOD, PREPARATION, READING, SAMPLING, SPLIT, SWEEP
 
 console = Console(workflow)
 plan = console.plan

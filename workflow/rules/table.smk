@@ -24,17 +24,7 @@ rule split:
     """Parse the table once, and set the test rows apart."""
     input:
         unpack(plan.generated_table),
-        settings=plan.settings(
-            "split",
-            "target",
-            "read",
-            "split",
-            "transform",
-            "drop",
-            "nominal",
-            "ordinal",
-            extra=plan.source,
-        ),
+        settings=plan.settings("split", "target", "read", *READING, extra=plan.source),
     output:
         splits="results/{dataset}/work/splits.csv",
         cells=TRAINING_CELLS,
@@ -125,7 +115,6 @@ rule noise:
     input:
         split="results/{dataset}/work/facts/split.json",
         layout=TRAINING["layout"],
-        checked=TRAINING["checked"],
         settings=plan.settings("noise", "noise.columns", "noise.seed"),
     output:
         noise="results/{dataset}/noise.parquet",

@@ -7,8 +7,7 @@ from earnkeep.table.split import split
 
 with Job(snakemake) as job:
     settings = job.settings
-    as_text = [*settings.drop, *settings.nominal, *settings.ordinal]
-    table = read_table(Path(job.params["table"]), settings.read, as_text=as_text)
+    table = read_table(Path(job.params["table"]), settings.read, **settings.demands())
     parts = split(table, settings.target, settings.split, settings.transform)
     store.write_rows(job.output.cells, table, parts.training.index.to_numpy())
     store.write_rows(job.output.test, table, parts.test.index.to_numpy())

@@ -22,7 +22,7 @@ def name_for(name: str, table: Path) -> str:
         return suffixed
     mark = TOPS[0] / name / MARK
     owner = Path(os.fsdecode(mark.read_bytes())) if mark.is_file() else table
-    return suffixed if owner.is_file() and not owner.samefile(table) else name
+    return suffixed if owner.is_file() and owner.resolve() != table.resolve() else name
 
 
 def claim(name: str, table: Path | None) -> None:

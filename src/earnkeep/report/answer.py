@@ -57,7 +57,7 @@ def answer(dataset: str, results: dict[str, Any]) -> Answer:
     return Answer(
         f"{dataset} (synthetic data)" if config["synthetic"] else dataset,
         config["target"],
-        metrics["columns"]["candidates"],
+        sum(n for verdict, n in metrics["verdicts"]["counts"].items() if verdict != "unused"),
         list(dict.fromkeys([*first, *kept])),
         first or kept,
         sentence,

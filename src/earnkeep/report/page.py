@@ -59,4 +59,4 @@ def _or_dash(format: Callable[..., str]) -> Callable[..., str]:
 
 def _with_code(text: str) -> Markup:
     """Escaped text, in which `backticks` mark code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))

@@ -112,7 +112,7 @@ def _thin_evidence(results: Results, on_test_rows: bool) -> Iterator[Beware]:
         )
     verdicts = results["tables"]["verdicts"]
     for verdict, text in {
-        "unproven": "Unproven, which is not the same as noise: {}. More rows would tell.",
+        "unproven": "Left out but unproven, which is not the same as noise: {}.",
         "curved": "Of use only as a curve: {}. Add one under `derived`.",
     }.items():
         if columns := verdicts.loc[verdicts["verdict"] == verdict, "column"].tolist():
@@ -121,13 +121,13 @@ def _thin_evidence(results: Results, on_test_rows: bool) -> Iterator[Beware]:
 
 def _steadiness(metrics: Results) -> Iterator[Beware]:
     facts, ours = metrics["verdicts"], metrics["decisions"]["main"]["model"]["cross_validation"]
-    if facts.get("kept_again") is not None and facts["kept_again"] < UNSTEADY:
+    if facts.get("distinct_sets", 0) > 1 and (facts["kept_again"] or 1) < UNSTEADY:
         yield Beware(
             f"The choice is unstable: {facts['resamples']} resamples gave {facts['distinct_sets']}"
             " different sets of columns. Take these as one good set of many."
         )
     ridge = metrics["baselines"].get("ridge", {}).get("r2")
-    if facts["counts"]["keep"] == metrics["columns"]["candidates"]:
+    if not any(n for verdict, n in facts["counts"].items() if verdict not in ("keep", "unused")):
         return
     if (
         ridge is not None

@@ -34,6 +34,11 @@ def decision(training: Sample, chosen: Decision, settings: Settings) -> Outcome:
     parts = fit.draw(rows, settings.sample_seed), training.validation_rows()
     sample = parts[0].joined(parts[1])
     choice, refit = decide(sample, chosen, settings, parts)
+    if absent := [name for name in training.schema.keep if name not in refit.columns]:
+        raise InputError(
+            f"keep: {absent[0]!r} cannot be in a model. It is constant or free text, or its weight"
+            f" would rest on fewer than {settings.min_level_rows} rows (`min_level_rows`)."
+        )
     spelling = {"missing", "decimal", "day_first"}
     model = replace(refit.model, read=settings.read.model_dump(include=spelling))
     facts = _describe(refit) | {"rule": chosen.rule, "rows": len(sample), "fit_rows": len(parts[0])}

@@ -40,7 +40,7 @@ def for_columns(sample: Sample, columns: list[str], max_levels: int) -> Iterator
             yield Remedy("levels", name, f"Treat {name} as levels", {"nominal": [name]}, quoted)
         if len(distinct) >= FEW_VALUES:
             for label, what, formula in _curves(quoted, values):
-                text = f"Add a curve in {name} ({what})"
+                text = f"Add a curve in {name}: {what}"
                 yield _adding("curve", name, text, f"{name}_{label}", formula)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from contextlib import nullcontext, suppress
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +12,7 @@ from pandas.api import types
 
 from earnkeep import names
 from earnkeep.config import Read
+from earnkeep.errors import InputError
 from earnkeep.table.dates import as_dates, naive
 from earnkeep.table.distinct import Distinct, refusal
 from earnkeep.table.layout import Column, column_names, frame_of
@@ -28,20 +30,27 @@ def parse_cells(
     *,
     as_text: Collection[str] = (),
     wanted: Collection[str] | None = None,
+    unwanted: Collection[str] = (),
 ) -> pd.DataFrame:
     """Every column as float64, naive datetime64 or str, with gaps as NaN or NaT.
 
-    Columns in `as_text`, or not in `wanted`, are never refused: they are float64 if every cell
-    is a plain number, and otherwise text.
+    Columns in `as_text` are float64 if every cell is a plain number, and otherwise text. So are
+    those in `unwanted`, or not in `wanted`, where a cell would otherwise get them refused.
     """
-    header = column_names(cells.columns)
-    known = set(header)
-    checked = known if wanted is None else {names.find(name, known) for name in wanted}
-    checked = checked - {names.find(name, known) for name in as_text}
+    header = dict.fromkeys(column_names(cells.columns))
+    levelled = set(names.matching(as_text, header))
+    needed = set(header if wanted is None else names.matching(wanted, header))
+    needed -= set(names.matching(unwanted, header))
     parser = _Parser(cells, read)
+
+    def parse(name: str, column: pd.Series) -> Column:
+        if name not in levelled:
+            with nullcontext() if name in needed else suppress(InputError):
+                return parser.parse(name, column)
+        return parser.as_written(name, column)
+
     columns = {
-        name: parser.parse(name, column) if name in checked else parser.as_written(name, column)
-        for name, (_, column) in zip(header, cells.items(), strict=True)
+        name: parse(name, column) for name, (_, column) in zip(header, cells.items(), strict=True)
     }
     return frame_of(columns, len(cells))
 

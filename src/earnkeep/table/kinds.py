@@ -63,8 +63,9 @@ def infer(training: pd.DataFrame, target: str, settings: Columns) -> Schema:
     candidates = [c for c in columns if c.name in offered and c.kind is not Kind.DROPPED]
     _check_size(candidates, settings.max_levels)
     notes = {column.name: note for column, note in judged}
+    dates = [name for name, dtype in training.dtypes.items() if dtype.kind == "M"]
     offer = [column.name for column in candidates]
-    return Schema(target, settings.transform, settings.derived, columns, offer, keep, notes)
+    return Schema(target, settings.transform, settings.derived, columns, offer, keep, dates, notes)
 
 
 def _judge(

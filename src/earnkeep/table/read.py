@@ -21,12 +21,13 @@ def read_table(
     *,
     as_text: Collection[str] = (),
     wanted: Collection[str] | None = None,
+    unwanted: Collection[str] = (),
 ) -> pd.DataFrame:
     """The file's data rows, typed as `parse_cells` describes."""
     with _refusals_naming(path):
-        table = parse_cells(_load(path, read, convert=True), read, as_text=as_text, wanted=wanted)
-        if wanted is None:
-            layout.refuse_unlabelled_total(table)
+        cells = _load(path, read, convert=True)
+        table = parse_cells(cells, read, as_text=as_text, wanted=wanted, unwanted=unwanted)
+        layout.refuse_unlabelled_total(table)
         return table
 
 

@@ -16,6 +16,7 @@ class Schema:
     columns: list[Column]  # all but the target, in the table's order
     candidates: list[str]  # those on offer to the selectors, usable or not
     keep: list[str]
+    dates: list[str]  # dropped ones too, since a formula may read them
     notes: dict[str, str]
 
     def to_json(self) -> dict[str, Any]:

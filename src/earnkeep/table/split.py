@@ -77,7 +77,7 @@ def _target(cells: pd.Series, transform: str | None) -> np.ndarray:
         what = "dates" if cells.dtype.kind == "M" else "text"
         raise InputError(
             f"the target {cells.name!r} holds {what}, such as {str(example)!r}."
-            " A linear model predicts a number."
+            " A linear model predicts a number; for yes and no, write 1 and 0."
         )
     if transform == "log" and (low := cells[cells <= 0]).size:
         raise InputError(
@@ -105,13 +105,18 @@ def _times(frame: pd.DataFrame, order: str, rows: pd.Index) -> np.ndarray:
 
 def _divide(structure: Structure, settings: Split) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     training, test = np.arange(structure.rows), np.arange(0)
+    setting, what = ("by", "groups") if settings.by else ("order", "distinct times")
+    refusal = InputError(
+        f"split.{setting}: too few {what} to fill each part, or one holds most of the rows"
+    )
     try:
         if settings.test:
             training, test = structure.hold_out(settings.test, settings.seed)
         fit, validation = structure.take(training).hold_out(settings.validation, settings.seed)
     except LeftOut:
-        setting, what = ("by", "groups") if settings.by else ("order", "distinct times")
-        raise InputError(f"split.{setting}: there are too few {what} to fill each part") from None
+        raise refusal from None
+    if len(training) < (1 - settings.test) * structure.rows / 2:
+        raise refusal
     if len(fit) < MIN_FIT_ROWS or len(validation) < 2:
         raise InputError(
             f"split: too few rows are left, {len(fit)} to fit and {len(validation)} to validate"

@@ -65,7 +65,7 @@ def _one_split(table: pd.DataFrame, target: str, seed: int) -> Iterator[tuple[st
     # The peers get the same terms, in the split's shuffled order so that their folds are random.
     fit, validation = case.with_noise.fit_rows(), case.with_noise.validation_rows()
     training = replace(fit, index=np.append(fit.index, validation.index))
-    X, held = preparation.rows_of(training)[:], np.arange(len(training)) >= len(fit)
+    X, held = preparation.rows_of(training, fitting=True)[:], np.arange(len(training)) >= len(fit)
     for name, (model, kept) in zip(PEERS, _peers(X, training.y, held), strict=True):
         yield (
             name,

@@ -69,6 +69,16 @@ def test_no_weight_rests_on_a_handful_of_rows():
     assert {"roof=clay", "pool", "gappy=missing"} < set(terms(Case(data, "y", min_level_rows=1)))
 
 
+def test_a_rare_level_does_not_prise_apart_levels_that_coincide():
+    first, second = np.random.default_rng(1).choice(["a", "b"], (2, ROWS)).astype(object)
+    first[:8] = second[:8] = "none"
+    first[8] = "rare"
+    data = table(first=first, second=second)
+    data.loc[8, "y"] += 5
+    case = Case(data, "y", keep=["first", "second"], split={"test": 0})
+    assert analysis.decide(case).weights["weight"].abs().max() < 1.5
+
+
 def test_no_column_explodes_with_levels():
     case = Case(table(shop=[f"s{i % 25}" for i in range(ROWS)]), "y", max_levels=10)
     assert len(terms(case)) == 11

@@ -47,8 +47,7 @@ class Model:
             schema.transform,
             formulas,
             preparation,
-            weights,
-            intercept,
+            *preparation.centred(weights, intercept),
             never_negative,
             schema.dates,
         )

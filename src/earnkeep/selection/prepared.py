@@ -25,7 +25,7 @@ class Prepared:
         """With `keep` false, no column is forced into the models."""
         sample = sample.in_file_order()
         preparation = Preparation.fit(sample, method.min_level_rows, method.max_levels)
-        X = _held_if_small(preparation.rows_of(sample))
+        X = _held_if_small(preparation.rows_of(sample, fitting=True))
         forced = sample.schema.keep if keep else []
         structure = sample.structure
         design = Design(
@@ -49,7 +49,7 @@ class Prepared:
         blocks = self.design.blocks.subset(np.flatnonzero(~self.is_noise(self.design)))
         preparation = self.preparation.only(range(blocks.starts[-1]))
         problem = self.design.problem.first(len(preparation.terms))
-        X = preparation.rows_of(self.sample)
+        X = preparation.rows_of(self.sample, fitting=True)
         return type(self)(
             self.sample, preparation, replace(self.design, X=X, problem=problem, blocks=blocks)
         )

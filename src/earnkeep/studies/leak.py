@@ -37,7 +37,7 @@ def leak_part(training: Sample, part: sweep.Part, settings: Settings) -> Finding
 def _score(seen: Prepared, inner: Sample, held: Sample, k: int) -> float:
     """R² on `held` of the k best terms by what was `seen`, with weights fitted on `inner`."""
     chosen = seen.preparation.only(np.sort(best_first(seen.design.problem.correlations() ** 2)[:k]))
-    model = fit(Problem.of(chosen.rows_of(inner), inner.y))
+    model = fit(Problem.of(chosen.rows_of(inner, fitting=True), inner.y))
     errors = chosen.rows_of(held)[:] @ model.weights + model.intercept - held.y
     return float(r2_score(held.y, errors @ errors))
 

@@ -37,7 +37,7 @@ def _scores(fit: Sample, validation: Sample, settings: Settings) -> Iterator[dic
     preparation = preparation.only(
         position for position, term in enumerate(preparation.terms) if term.role != "missing"
     )
-    problem, n = Problem.of(preparation.rows_of(fit), fit.y), len(fit)
+    problem, n = Problem.of(preparation.rows_of(fit, fitting=True), fit.y), len(fit)
     terms = np.arange(len(preparation.terms))
     noise = sum(column.kind is Kind.NOISE for column in preparation.columns.values())
     first_noise = len(terms) - noise

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Any, Literal, NamedTuple, Self
 
@@ -68,25 +68,37 @@ class Preparation:
         positions = {name: position for position, name in enumerate(self.columns)}
         return np.array([positions[term.column] for term in self.terms], dtype=int)
 
-    def transform(self, values: Values, rows: int) -> np.ndarray:
-        """A row for each row and a column for each term."""
+    def transform(self, values: Values, rows: int, fitting: bool = False) -> np.ndarray:
+        """A row for each row and a column for each term.
+
+        A rare level is the average level, but in `fitting` it is none of them. Its shares would
+        part two columns' coinciding levels by a sliver, and the fit would price that in millions.
+        """
         prepared = np.empty((len(self.terms), rows))
         numbers = [i for i, term in enumerate(self.terms) if term.role != "level"]
         for chunk in _chunks(numbers, rows):
             prepared[chunk] = self._numbers([self.terms[i] for i in chunk], values)
-        levels = [i for i, term in enumerate(self.terms) if term.role == "level"]
-        for name, group in groupby(levels, lambda i: self.terms[i].column):
-            chunk, column = list(group), self.columns[name]
+        for name, chunk in self._levels():
+            column = self.columns[name]
             lookup = np.empty((len(chunk), len(column.levels) + 2))
             for line, term in zip(lookup, (self.terms[i] for i in chunk), strict=True):
-                line[:] = term.fill
+                line[:] = 0 if fitting else term.fill
                 line[self.weighted[name]] = 0
                 line[term.slot] = 1
             prepared[chunk] = lookup[:, slots(column, values([name])[0])]
         return prepared.T
 
-    def rows_of(self, sample: Sample) -> "PreparedRows":
-        return PreparedRows(self, sample)
+    def rows_of(self, sample: Sample, *, fitting: bool = False) -> "PreparedRows":
+        return PreparedRows(self, sample, fitting)
+
+    def centred(self, weights: np.ndarray, intercept: float) -> tuple[np.ndarray, float]:
+        """The same predictions, with the weights of a column's levels summing to zero."""
+        weights = weights.copy()
+        for name, terms in self._levels():
+            if len(terms) == len(self.weighted[name]):
+                intercept += weights[terms].mean()
+                weights[terms] -= weights[terms].mean()
+        return weights, float(intercept)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -99,6 +111,11 @@ class Preparation:
     def from_json(cls, saved: dict[str, Any]) -> Self:
         columns = {column["name"]: Column(**column) for column in saved["columns"]}
         return cls(columns, [Term(**term) for term in saved["terms"]], saved["weighted"])
+
+    def _levels(self) -> Iterator[tuple[str, list[int]]]:
+        levels = [i for i, term in enumerate(self.terms) if term.role == "level"]
+        for name, group in groupby(levels, lambda i: self.terms[i].column):
+            yield name, list(group)
 
     def _numbers(self, terms: list[Term], values: Values) -> np.ndarray:
         lines = values([term.column for term in terms])
@@ -122,14 +139,15 @@ class PreparedRows:
 
     preparation: Preparation
     sample: Sample
+    fitting: bool
 
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.sample), len(self.preparation.terms)
 
     def __getitem__(self, rows: slice) -> np.ndarray:
-        height = len(self.sample.index[rows])
-        return self.preparation.transform(lambda names: self.sample.values(names, rows), height)
+        values = partial(self.sample.values, rows=rows)
+        return self.preparation.transform(values, len(self.sample.index[rows]), self.fitting)
 
 
 def slots(column: Column, codes: np.ndarray) -> np.ndarray:

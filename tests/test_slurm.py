@@ -1,9 +1,10 @@
 """Against a real Slurm: `make test-slurm` runs these inside tests/with-slurm."""
 
 import re
+import subprocess
 
 import pytest
-from runs import ROOT, Folder, differing
+from runs import ROOT, Folder, differing, homes
 
 pytestmark = pytest.mark.slurm
 PYTHON = ROOT / ".venv-slurm/bin/python"
@@ -29,3 +30,16 @@ def test_a_failing_job_is_reported_with_its_log(tmp_path):
     )
     log = re.search(r"log: (results/homes/logs/noise\.log)", output)[1]
     assert "TypeError" in (tmp_path / log).read_text()
+
+
+def test_earnkeep_run_reaches_the_profile(tmp_path):
+    homes().to_csv(tmp_path / "my homes.csv", index=False)
+    command = [PYTHON, "-m", "earnkeep", "run", "my homes.csv", "--target", "price", "only_columns"]
+    done = subprocess.run(
+        [*command, "--profile", "slurm", "--cores", "2"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert "has been submitted with SLURM jobid" in done.stderr
+    assert (tmp_path / "results/my_homes/columns.csv").exists(), done.stderr

@@ -85,7 +85,8 @@ def _run(options: argparse.Namespace, flags: list[str]) -> None:
     named = {"data": table, "target": options.target, "name": options.name}
     config += [f"{key}={_as_text(value)}" for key, value in named.items() if value is not None]
 
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(root / "Snakefile")]
+    # -P: a module in the user's folder must not shadow one of ours.
+    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(root / "Snakefile")]
     # Named outright, so that a folder called `default` or `profiles` here is not taken for it.
     command += ["--workflow-profile", str(root / "profiles/default")]
     if options.profile:

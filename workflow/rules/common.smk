@@ -12,7 +12,8 @@ min_version("9.27")
 ROOT = Path(workflow.basedir)
 if (ROOT / "src").is_dir():
     sys.path.insert(0, str(ROOT / "src"))
-    os.environ.update(PYTHONPATH=os.pathsep.join([sys.path[0], os.getenv("PYTHONPATH", "")]))
+    search_path = filter(None, [sys.path[0], os.getenv("PYTHONPATH")])
+    os.environ.update(PYTHONPATH=os.pathsep.join(search_path))
 
 from earnkeep.pipeline import catalogue, resources
 from earnkeep.pipeline.catalogue import everything

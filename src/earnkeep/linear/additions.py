@@ -26,12 +26,13 @@ class Additions:
         self.residual = problem.target
         # One more entry, always zero, is what pads blocks of unequal sizes.
         self._slopes = np.append(problem.target @ problem.terms, 0)
-        self._left = np.einsum("ij,ij->j", problem.terms, problem.terms)
+        self._left = problem.varies.astype(float)
         self._spent = self._left == 0
         self._batches = [
             (members, terms, _grams(problem.terms, terms)) for members, terms in blocks.batches()
         ]
-        self.add(*start)
+        if len(start):
+            self.add(*start)
 
     @property
     def rss(self) -> float:

@@ -6,6 +6,7 @@ Every model over any subset of the terms can be read off that matrix, so nothing
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol, Self
 
 import numpy as np
@@ -67,11 +68,16 @@ class Problem:
         if not np.isfinite(lengths).all():
             raise InputError("the numbers hold NaN or infinity, or are too large to square")
         lengths[lengths == 0] = 1.0
-        factor /= lengths
+        factor *= 1 / lengths
         means = blocks.shift + offset
         return cls(
             factor[:, :-1], factor[:, -1], rows, means[:-1], lengths[:-1], means[-1], lengths[-1]
         )
+
+    @cached_property
+    def varies(self) -> np.ndarray:
+        """Which terms are not constant."""
+        return self.terms.any(axis=0)
 
     @property
     def max_rank(self) -> int:

@@ -60,18 +60,16 @@ class Bar:
         return self.design.y - self.design.matrix @ weights - intercept
 
     @cached_property
-    def _scores(self) -> tuple[np.ndarray, float]:
-        """What the basis leaves of the normal scores: its product with each term, and its size."""
-        problem = self.design.problem
-        products = normal_scores(self._residual) @ self.design.matrix / problem.lengths
-        explained = products[self.basis.independent] @ self._inverse
-        products -= self.basis.directions @ explained @ problem.terms
-        return products, 1 - explained @ explained
+    def _scores(self) -> tuple[np.ndarray, np.ndarray]:
+        """The normal scores' product with each term, and their part along each direction."""
+        products = normal_scores(self._residual) @ self.design.matrix / self.design.problem.lengths
+        return products, products[self.basis.independent] @ self._inverse
 
     def _on_scores(self, added: list[int], directions: np.ndarray, allowance: Discount) -> float:
-        problem, (products, rss) = self.design.problem, self._scores
-        triangle = problem.terms[:, added].T @ directions
-        gain = min(np.square(np.linalg.solve(triangle, products[added])).sum(), rss)
+        problem, (products, explained) = self.design.problem, self._scores
+        new, rss = problem.terms[:, added].T, 1 - explained @ explained
+        left = products[added] - new @ (self.basis.directions @ explained)
+        gain = min(np.square(np.linalg.solve(new @ directions, left)).sum(), rss)
         rows_left = problem.rows - 1 - self.basis.rank - len(added)
         if rows_left < 1 or gain <= 0:
             return 1.0

@@ -77,7 +77,7 @@ class Problem:
     @cached_property
     def varies(self) -> np.ndarray:
         """Which terms are not constant."""
-        return self.terms.any(axis=0)
+        return np.asarray(self.terms.any(axis=0))
 
     @property
     def max_rank(self) -> int:

@@ -31,7 +31,7 @@ def test_a_full_disk_and_a_kill_leave_nothing_behind(built, tmp_path, seed):
     clean, folder = built.products(), Folder.new(tmp_path)
     assert "no room to write" in folder.run("-j2", succeeds=False, preexec_fn=limit_file_size)
 
-    kill_after(folder, random.Random(seed).uniform(2, 24))
+    kill_after(folder, random.Random(seed).uniform(1, 8))
     whole = {name: content for name, content in folder.products().items() if "partial" not in name}
     assert whole.items() <= clean.items()
     if any((tmp_path / ".snakemake/locks").glob("*")):

@@ -15,13 +15,14 @@ if (ROOT / "src").is_dir():
     search_path = filter(None, [sys.path[0], os.getenv("PYTHONPATH")])
     os.environ.update(PYTHONPATH=os.pathsep.join(search_path))
 
-from earnkeep.pipeline import catalogue, resources
+from earnkeep.pipeline import catalogue, resources, warm
 from earnkeep.pipeline.catalogue import everything
 from earnkeep.pipeline.console import Console
 from earnkeep.pipeline.plan import COLUMNS, METHOD, PREPARATION, READING, SAMPLING, SPLIT, SWEEP
 
 console = Console(workflow)
 plan = console.plan
+globals()["script"] = warm.warmed(script, workflow)
 
 ENV = str(ROOT / "envs/earnkeep.yaml")
 NOISE = "results/{dataset}/work/training_noise.f64"

@@ -42,7 +42,9 @@ def plain_numbers(columns: list[pa.Array], read: Read) -> list[np.ndarray | None
 
 def _without_markers(cells: pa.Array, read: Read) -> pa.Array:
     markers = ["", *read.missing]
-    if pc.min(pc.binary_length(cells)).as_py() > max(len(m.encode()) for m in markers):
+    # Lengths are cheap to compare, and most numbers are longer than any marker.
+    is_short = pc.less_equal(pc.binary_length(cells), max(len(m.encode()) for m in markers))
+    if not pc.any(pc.is_in(cells.filter(is_short), pa.array(markers))).as_py():
         return cells
     return pc.if_else(pc.is_in(cells, pa.array(markers)), None, cells)
 

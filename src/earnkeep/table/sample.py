@@ -93,7 +93,8 @@ class Sample:
         return replace(self, index=np.sort(self.index))
 
     def joined(self, other: Self) -> Self:
-        return replace(self, index=np.union1d(self.index, other.index))
+        """With `other`, which shares no row with this, in file order."""
+        return replace(self, index=np.sort(np.append(self.index, other.index)))
 
     def at_most(self, rows: int, seed: int) -> Self:
         """These rows in their order or, if they are more than `rows`, a seeded sample."""

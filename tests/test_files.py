@@ -1,7 +1,10 @@
+import io
+
+import numpy as np
 import pandas as pd
 import pytest
 
-from earnkeep.pipeline import files, fingerprint
+from earnkeep.pipeline import files, fingerprint, spreadsheet
 
 TEXTS = ["=1+1", "+x", "-x", "@a", "'=1", "NA", "None", "007", "-5", "a,b", 'say "x"', "two\nlines"]
 
@@ -12,6 +15,19 @@ def test_text_stays_text_in_a_spreadsheet_and_comes_back_unchanged(tmp_path):
     raw = pd.read_csv(tmp_path / "t.csv", dtype=str, keep_default_na=False)
     assert [cell for cell in [*raw, *raw["column"]] if cell[0] in "=+-@"] == ["-5"]
     pd.testing.assert_frame_equal(files.read(tmp_path / "t.csv"), table)
+
+
+def test_tables_are_written_as_pandas_writes_them(monkeypatch):
+    monkeypatch.setattr(spreadsheet, "BLOCK_CELLS", 1)
+    random = np.random.default_rng(0)
+    numbers = random.normal(size=2500) * 10.0 ** random.integers(-20, 20, 2500)
+    table = pd.DataFrame({"x": numbers, "whole": numbers.round() % 7, "n": range(2500)})
+    table["a, b"] = random.choice(["é", "a;b", 'say "x"', "two\nlines", " ", "", None], 2500)
+    table = table.assign(flag=numbers > 0, gaps=np.where(numbers > 0, np.nan, numbers))
+    for separator, decimal in [",.", ";,"]:
+        spreadsheet.write_csv(table, written := io.BytesIO(), separator, decimal)
+        expected = table.to_csv(index=False, sep=separator, decimal=decimal, lineterminator="\n")
+        assert written.getvalue().decode() == expected
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

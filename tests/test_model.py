@@ -129,14 +129,17 @@ def test_other_files_are_refused(tmp_path, text, cause):
         Model.load(tmp_path / "model.json")
 
 
-def test_predict_prints_the_table_with_its_predictions(tmp_path, capfd):
-    (tmp_path / "new.csv").write_text("note;AREA;town;low\n=1+1;100,5;Elm;007\n-2;;Yew;b\n")
+@pytest.mark.parametrize("dialect", [",.", ";,", ";.", "\t,", "\t."])
+def test_predict_prints_the_table_as_it_was_spelled_with_its_predictions(tmp_path, capfd, dialect):
+    table = "note,AREA,town,low\n=1+1,100.5,Elm,007\n-2,,Yew,b\n"
+    (tmp_path / "new.csv").write_text(table.translate(str.maketrans(",.", dialect)))
     main(["predict", str(SAVED), str(tmp_path / "new.csv")])
     out, err = capfd.readouterr()
-    header, first, second = out.splitlines()
+    assert set(out) & set(",.;\t") <= {*dialect, ";"}  # cautions are joined with semicolons
+    header, first, second = out.translate(str.maketrans(dialect, ",.")).splitlines()
     assert header == "note,AREA,town,earlier_low,prediction,low,high,caution"
     expected = Model.load(SAVED).predict(pd.DataFrame({"area": [100.5], "town": ["Elm"]}))
-    assert first.startswith(f'\'=1+1,"100,5",Elm,007,{str(expected["prediction"][0])[:12]}')
+    assert first.startswith(f"'=1+1,100.5,Elm,007,{str(expected['prediction'][0])[:12]}")
     assert second.startswith("-2,,Yew,b,")
     assert "1 row with a gap" in err
     assert "1 row with an unseen level" in err

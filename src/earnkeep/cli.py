@@ -139,17 +139,19 @@ def _predict(options: argparse.Namespace) -> None:
 
     from earnkeep import names
     from earnkeep.model import Model
-    from earnkeep.pipeline import files
     from earnkeep.pipeline.resolve import read_settings
+    from earnkeep.pipeline.spreadsheet import write_csv
+    from earnkeep.table.cells import dialect_of
     from earnkeep.table.read import read_cells
 
     model = Model.load(options.model)
     read = read_settings(model.read, options.read)
     cells = read_cells(options.table, read)
     predicted = model.predict(cells, read)
+    dialect = dialect_of(cells, read)
     # A table that has been predicted before keeps its old columns, under other names.
     cells = cells.rename(columns={name: _free(name, cells.columns) for name in predicted.columns})
-    files.write_csv(pd.concat([cells, predicted], axis=1), sys.stdout.buffer)
+    write_csv(pd.concat([cells, predicted], axis=1), sys.stdout.buffer, *dialect)
     for kind, rows in predicted.attrs["counts"].items():
         print(f"{names.count(rows, 'row')} with {COUNTED[kind]}", file=sys.stderr)
 

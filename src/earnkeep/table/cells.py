@@ -55,6 +55,16 @@ def parse_cells(
     return frame_of(columns, len(cells))
 
 
+def dialect_of(cells: pd.DataFrame, read: Read) -> tuple[str, str]:
+    """The separator and decimal mark with which to write more cells beside these."""
+    separator = cells.attrs.get("separator")
+    if separator not in (";", "\t", "|"):
+        return ",", "."
+    marks = {read.decimal} if read.decimal else _Parser(cells, read).marks
+    # Spreadsheets separate with semicolons where the comma is taken.
+    return separator, "," if marks == {","} or (separator == ";" and not marks) else "."
+
+
 class _Parser:
     def __init__(self, cells: pd.DataFrame, read: Read) -> None:
         self.cells = cells
@@ -98,13 +108,13 @@ class _Parser:
     def _mark_elsewhere(self, doubtful: str) -> str | None:
         """The decimal mark for a column that shows none itself, if the table settles it."""
         if self.separator == ",":
-            return None if self._marks == {","} else "."
-        if len(self._marks) == 1:
-            return next(iter(self._marks))
+            return None if self.marks == {","} else "."
+        if len(self.marks) == 1:
+            return next(iter(self.marks))
         return "." if self.separator is None and "." in doubtful else None
 
     @cached_property
-    def _marks(self) -> set[str]:
+    def marks(self) -> set[str]:
         marks = set()
         for _, column in self.cells.head(1000).items():
             if not types.is_float_dtype(column.dtype):

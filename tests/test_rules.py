@@ -3,11 +3,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import reference
+import scipy.stats
 
 from benchmarks import calibration
 from benchmarks.tables import Case, real_table
 from earnkeep import InputError, Selector
 from earnkeep.config import Decision
+from earnkeep.linear.basis import Basis
+from earnkeep.selection.bar import Bar
 from earnkeep.selection.decide import decide, folds
 from earnkeep.selection.design import Design
 from earnkeep.selection.rules import in_sample
@@ -110,6 +113,33 @@ def test_the_transformer_chooses_as_main_does():
 @pytest.mark.parametrize("null", calibration.NULLS)
 def test_an_unrelated_target_rarely_gets_a_column(null):
     assert calibration.share_keeping_anything(null, runs=200) <= 0.1
+
+
+def test_one_mistyped_row_does_not_carry_a_column_in():
+    tables = [table(seed=seed) for seed in range(40)]
+    for mistyped in tables:
+        mistyped.loc[1, ["x9", "y"]] = 500, 40
+    kept = [set(chosen(Case(mistyped, "y", split={"test": 0}))) for mistyped in tables]
+    assert sum("x9" in columns for columns in kept) <= 5  # q alone admits two
+    assert all(columns >= {"x0", "x1", "x2"} for columns in kept)
+
+
+@pytest.mark.parametrize("own_direction", [None, 0, 3])
+def test_the_bar_without_a_row_is_the_f_test_on_the_other_rows(own_direction):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(40, 4))
+    y = 0.3 * X[:, 2] + random.normal(size=40)
+    X[0, 2] = 60
+    if own_direction is not None:
+        X[:, own_direction] = np.arange(40) == 0
+    others = np.column_stack([np.ones(39), X[1:]])
+    fits = [np.linalg.lstsq(others[:, :width], y[1:]) for width in (3, 5)]
+    before, after = (np.square(others[:, : len(w)] @ w - y[1:]).sum() for w, *_ in fits)
+    tested, freedom = fits[1][2] - fits[0][2], 39 - fits[1][2]
+    expected = scipy.stats.f.sf((before / after - 1) * freedom / tested, tested, freedom)
+    design = Design.of(X, y)
+    bar = Bar(design, Basis(design.problem, [0, 1]))
+    assert bar._without(0, *bar._trial(np.array([2, 3])), freedom=35) == pytest.approx(expected)
 
 
 def test_the_bar_still_admits_real_effects_among_dependent_rows():

@@ -2,14 +2,15 @@
 
 The F test answers that for normal, independent rows. With a skewed target and a rare level it
 is far too eager, so the test is repeated on the normal scores of the residuals, which follow
-the same law whatever the target. Grouped or time-ordered rows are whitened first. A p-value
-here is the largest of them all.
+the same law whatever the target. Grouped or time-ordered rows are whitened first, and a column
+that is mostly one row is tested without it too. A p-value here is the largest of them all.
 """
 
 from functools import cached_property, lru_cache
 
 import numpy as np
 
+from earnkeep.linear.additions import WORN
 from earnkeep.linear.basis import Basis
 from earnkeep.linear.criteria import PERFECT, p_value
 from earnkeep.selection.dependence import Dependence, Discount, dependences, discount
@@ -31,6 +32,8 @@ class Bar:
             return 1.0
         gain = np.square(self.design.problem.target @ directions).sum()
         p = float(p_value(gain, self.rss - gain, len(added), freedom))
+        if p <= level and (row := self._dominant_row(added)) is not None:
+            p = max(p, self._without(row, added, directions, freedom))
         if p > level:
             return p
         if not self._structures:
@@ -76,6 +79,33 @@ class Bar:
         freedom = min(rows_left, allowance.freedom)
         scaled = gain * rows_left / freedom / allowance.inflation
         return float(p_value(scaled, rss - gain, len(added), freedom))
+
+    def _dominant_row(self, added: list[int]) -> int | None:
+        """A row that holds more of a new term's variation than all the others together."""
+        problem, X = self.design.problem, self.design.matrix
+        for term in added:
+            for row in (int(X[:, term].argmax()), int(X[:, term].argmin())):
+                if 2 * (X[row, term] - problem.means[term]) ** 2 > problem.lengths[term] ** 2:
+                    return row
+        return None
+
+    def _without(self, row: int, added: list[int], directions: np.ndarray, freedom: int) -> float:
+        """The F test on the other rows: an RSS loses the row's squared error over 1 − leverage."""
+        problem, old = self.design.problem, self.basis.directions
+        cells = (self.design.matrix[row] - problem.means) / problem.lengths
+        new, inside = problem.terms[:, added].T, cells[self.basis.independent] @ self._inverse
+        beyond = np.linalg.solve(new @ directions, cells[added] - new @ old @ inside)
+        along, error = problem.target @ directions, self._residual[row] / problem.target_length
+        rss = np.array([self.rss, self.rss - along @ along])  # before the new terms, and with them
+        errors = error - np.array([0, beyond @ along])
+        room = 1 - 1 / problem.rows - inside @ inside - np.array([0, beyond @ beyond])
+        # A model that fits the row with a direction of its own loses that direction instead.
+        is_shared = room > WORN
+        before, after = rss - np.divide(errors**2, room, where=is_shared, out=np.zeros(2))
+        tested, freedom = len(added) - is_shared[0] + is_shared[1], freedom - is_shared[1]
+        if tested < 1 or freedom < 1:
+            return 1.0
+        return float(p_value(max(before - after, 0), after, tested, freedom))
 
     def _whitened(self, added: list[int], structure: Dependence) -> float:
         X, y = self.design.matrix[:, self.basis.independent + added], self.design.y

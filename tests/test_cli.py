@@ -56,6 +56,13 @@ def test_a_bad_table_gives_one_message(earnkeep, tmp_path):
     assert output.count("'y'") == 1
 
 
+def test_a_setting_given_twice_is_refused(earnkeep, tmp_path):
+    lines = ["path: t.csv", "target: y", "derived: {a2: a**2}", "derived: {b2: b**2}"]
+    (tmp_path / "t.yaml").write_text("\n    ".join(["datasets:\n  t:", *lines]))
+    output = earnkeep("run", "--configfile", "t.yaml", succeeds=False)
+    assert "t.yaml: 'derived' is set twice, in lines 5 and 6" in output
+
+
 def test_init_prints_a_config_that_changes_nothing(tmp_path, capsys):
     table = homes().assign(id=range(600), **{"two\nlines # no": 1})
     table.to_csv(tmp_path / "t.csv", index=False)

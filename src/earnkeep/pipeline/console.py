@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from earnkeep.errors import InputError
-from earnkeep.pipeline import catalogue, folders
+from earnkeep.pipeline import catalogue, config_file, folders
 from earnkeep.pipeline.job import REFUSED
 from earnkeep.pipeline.plan import Plan
 
@@ -32,6 +32,8 @@ class Console(logging.Filter):
         self._workflow = workflow
         self._refusals: dict[str, None] = {}
         with _plainly():
+            for path in workflow.config_settings.configfiles:
+                config_file.refuse_repeated_keys(path)
             root, given = Path(workflow.basedir), workflow.config_settings.overwrite_config
             self.plan = Plan(root, given, in_charge=workflow.is_main_process)
         # The log file keeps everything, and so does the terminal under -n or --verbose.

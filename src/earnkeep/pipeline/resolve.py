@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
-import yaml
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from earnkeep import names
 from earnkeep.config import Dataset, FolderName, Read, Settings
 from earnkeep.errors import InputError
+from earnkeep.pipeline import config_file
 
 RUN_KEYS = ("run", "datasets", "data", "target", "name")
 TABLE_SUFFIXES = re.compile(r"(\.(csv|tsv|txt|gz|xlsx|xlsm|xls|ods|parquet))+$", re.IGNORECASE)
@@ -25,7 +25,7 @@ class Request(NamedTuple):
 
 def resolve(root: Path, given: Mapping[str, Any]) -> Request:
     """`given` holds what --configfile and --config set."""
-    bundled = _load(root / "config.yaml")
+    bundled = config_file.load(root / "config.yaml")
     given = _without_nulls(dict(given))
     top = _merge(bundled, given)
     run, entries, data, target, name = (top.pop(key, None) for key in RUN_KEYS)
@@ -71,13 +71,6 @@ def read_settings(saved: Mapping[str, Any], pairs: list[str]) -> Read:
         for key, _, value in (pair.partition("=") for pair in pairs)
     }
     return _validate(Read, {**saved, **given}, ["read"])
-
-
-def _load(path: Path) -> dict[str, Any]:
-    try:
-        return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    except yaml.YAMLError as error:
-        raise InputError(f"{path.name} is not valid YAML: {error}") from None
 
 
 def _without_nulls(given: dict[str, Any]) -> dict[str, Any]:

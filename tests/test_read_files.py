@@ -1,4 +1,5 @@
 import gzip
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -100,6 +101,12 @@ def test_parquet(tmp_path):
 def test_the_table_is_found_in_a_workbook(workbook):
     rows = [["Sales"], [], *ROWS[:3], [], *ROWS[3:], [283190, None, "Total"]]
     assert_clean(workbook(notes=[["Read me"], ["by", "Ann"]], data=[[None, *r] for r in rows]))
+
+
+@pytest.mark.parametrize("name", ["clean.xls", "clean.ods"])
+def test_other_workbook_formats(name):
+    """The files hold `CLEAN`, as xlwt and odfpy save it."""
+    assert_clean(Path(__file__).with_name("data") / name)
 
 
 def test_several_tables_need_a_sheet_name(workbook):

@@ -1,6 +1,5 @@
 """Local jobs fork from a server that has done their imports."""
 
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -31,15 +30,25 @@ def test_each_job_is_a_process_of_its_own(run):
     assert len(set(processes)) == 8
 
 
-@pytest.mark.parametrize("ending", ["sys.exit(1)", "1 / 0", "os.kill(os.getpid(), 9)"])
-def test_a_job_that_fails_or_is_killed_is_reported_and_spares_the_next(run, ending):
-    with pytest.raises(subprocess.CalledProcessError):
+@pytest.mark.parametrize(
+    ("ending", "message"),
+    [
+        ("sys.exit(1)", "exit status 1"),
+        ("1 / 0", "exit status 1"),
+        ("os.kill(os.getpid(), 9)", "was killed"),
+        ("os.kill(os.getppid(), 9); import time; time.sleep(0.5); os._exit(1)", "was killed"),
+    ],
+)
+def test_a_job_that_fails_or_is_killed_is_reported_and_spares_the_next(run, ending, message):
+    with pytest.raises(Exception, match=message):
         run(ending)
     assert run("print('next', file=out)") == "next\n"
 
 
-def test_the_workflow_starts_its_scripts_warm(tmp_path):
+def test_the_workflow_starts_its_scripts_warm_and_says_when_one_is_killed(tmp_path):
     folder = Folder.new(tmp_path)
-    with (tmp_path / "workflow/scripts/check.py").open("a") as script:
-        script.write("import sys; print('warm:', 'matplotlib' in sys.modules)\n")
-    assert "warm: True" in folder.run("-j2", "results/homes/work/checked.json")
+    source = "import os, sys\nprint('warm:', 'matplotlib' in sys.modules, flush=True)\n"
+    (tmp_path / "workflow/scripts/split.py").write_text(source + "os.kill(os.getpid(), 9)")
+    output = folder.run("-j2", succeeds=False)
+    assert "warm: True" in output
+    assert "split.py was killed. Did memory run out?" in output

@@ -31,7 +31,8 @@ def serve() -> None:
     for name in PRELOADED:
         import_module(name)
     gc.freeze()  # or each job's collector would touch, and so copy, every page
-    requests, fork = socket.socket(fileno=sys.stdin.fileno()), multiprocessing.get_context("fork")
+    requests = socket.socket(fileno=sys.stdin.fileno())
+    fork = multiprocessing.get_context("fork")
     while handles := socket.recv_fds(requests, bufsize=1, maxfds=1)[1]:
         with Connection(handles[0]) as line:
             fork.Process(target=_run, args=[line]).start()
@@ -40,8 +41,12 @@ def serve() -> None:
 def _run(line: Connection) -> None:
     script, snakemake = line.recv()
     pa.set_cpu_count(snakemake.threads)
-    runpy.run_path(script, {"snakemake": snakemake}, "__main__")
-    line.send("done")
+    has_succeeded = False
+    try:
+        runpy.run_path(script, {"snakemake": snakemake}, "__main__")
+        has_succeeded = True
+    finally:
+        line.send(has_succeeded)
 
 
 if __name__ == "__main__":

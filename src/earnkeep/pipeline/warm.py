@@ -17,6 +17,7 @@ from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
 
+from snakemake.exceptions import WorkflowError
 from snakemake.iocontainers import Snakemake
 
 ELSEWHERE = ("conda_env", "container_img", "env_modules", "shadow_dir")
@@ -48,27 +49,30 @@ class Server:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._requests: socket.socket | None = None
+        self._process: subprocess.Popen[bytes] | None = None
 
     def run(self, script: Path, snakemake: Any) -> None:
-        """Each job has a line of its own. If that closes without a word, the job has failed."""
+        """Each job has a line of its own, on which it says whether it has succeeded."""
         ours, theirs = Pipe()
         with ours:
             try:
                 with theirs, self._lock:
-                    self._requests = self._requests or _start()
+                    if self._process is None or self._process.poll() is not None:
+                        self._start()
                     socket.send_fds(self._requests, [b"."], [theirs.fileno()])
                 ours.send((str(script), snakemake))
-                ours.recv()
+                has_succeeded = ours.recv()
             except (EOFError, ConnectionError):
-                raise subprocess.CalledProcessError(1, script.name) from None
+                raise WorkflowError(f"{script.name} was killed. Did memory run out?") from None
+        if not has_succeeded:
+            raise subprocess.CalledProcessError(1, script.name)
 
-
-def _start() -> socket.socket:
-    ours, theirs = socket.socketpair()
-    with theirs:
+    def _start(self) -> None:
+        self._requests, theirs = socket.socketpair()
         command = [sys.executable, "-P", "-m", "earnkeep.pipeline.fork_server"]
-        process = subprocess.Popen(command, stdin=theirs.fileno(), env=os.environ | ONE_THREAD)
-    atexit.register(process.wait)
-    atexit.register(ours.close)  # runs first, and tells the server to end
-    return ours
+        with theirs:
+            self._process = subprocess.Popen(
+                command, stdin=theirs.fileno(), env=os.environ | ONE_THREAD
+            )
+        atexit.register(self._process.wait)
+        atexit.register(self._requests.close)  # runs first, and tells the server to end

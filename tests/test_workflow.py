@@ -122,6 +122,22 @@ def test_changed_settings_are_noticed_without_snakemakes_records(folder):
     assert set(folder.planned()) - GATHERING == {"twins"}
 
 
+@pytest.mark.parametrize(
+    ("change", "rule"),
+    [
+        ({"base": ["feet"]}, "base"),
+        ({"twins": {"size": ["area", "feet"]}}, "twins"),
+        ({"offers": {"map": ["town"]}}, "offers_part"),
+        ({"examples": [{"area": 9}]}, "decision"),
+    ],
+)
+def test_naming_other_columns_reruns_that_study(folder, change, rule):
+    folder.configure(lambda config: config["datasets"]["homes"].update(change))
+    planned = folder.planned()
+    assert {rule, "report"} <= set(planned)
+    assert not {"columns", "scores"} & set(planned)
+
+
 def test_a_dropped_decision_leaves_the_report_and_the_folder(folder):
     folder.configure(lambda config: config["datasets"]["homes"].pop("decisions"))
     folder.run("-j2")
@@ -137,6 +153,7 @@ def test_a_dropped_decision_leaves_the_report_and_the_folder(folder):
             {"twins": {"t": ["aera"]}},
             "homes: twins.t: there is no column 'aera'. The nearest is 'area'",
         ),
+        ({"base": ["feet"], "drop": ["feet"]}, "homes: base: 'feet' is set aside"),
         ({"target": "prise"}, "homes: target: there is no column 'prise'. The nearest is 'price'"),
         ({"repeat": 1}, "config: unknown key 'datasets.homes.repeat'"),
     ],

@@ -33,7 +33,6 @@ TRAINING = dict(
     lines="results/{dataset}/work/training.f64",
     layout="results/{dataset}/work/training_layout.parquet",
     schema="results/{dataset}/work/schema.json",
-    checked=ancient("results/{dataset}/work/checked.json"),
 )
 
 

@@ -54,6 +54,7 @@ rule columns:
     output:
         columns="results/{dataset}/work/columns.csv",
         schema=TRAINING["schema"],
+        roster="results/{dataset}/work/roster.json",
         lines=TRAINING["lines"],
         facts="results/{dataset}/work/facts/columns.json",
     log:
@@ -65,27 +66,10 @@ rule columns:
     threads: 1
     resources:
         **resources.needs(plan),
+    params:
+        named=plan.named,  # only checked, so no reason to run again: see Plan.check_names
     script:
         "../scripts/columns.py"
-
-
-rule check:
-    """Refuse a wrong column name before any study starts. Studies take this as `ancient`."""
-    input:
-        schema=TRAINING["schema"],
-        settings=plan.settings("check", "base", "ladder", "twins", "offers", "examples"),
-    output:
-        checked="results/{dataset}/work/checked.json",
-    log:
-        "results/{dataset}/logs/check.log",
-    localrule: True
-    conda:
-        ENV
-    threads: 1
-    resources:
-        **resources.needs(plan),
-    script:
-        "../scripts/check.py"
 
 
 rule publish:
@@ -93,7 +77,6 @@ rule publish:
     input:
         splits="results/{dataset}/work/splits.csv",
         columns="results/{dataset}/work/columns.csv",
-        checked=TRAINING["checked"],
         settings=plan.settings("publish"),
     output:
         splits="results/{dataset}/splits.csv",

@@ -6,5 +6,6 @@ from earnkeep.table.sample import encoded
 with Job(snakemake) as job:
     training = store.read_rows(job.input.cells, job.read("layout").index)
     schema, table, facts = columns(training, job.settings)
+    schema.roster.check(snakemake.params.named)
     store.write_lines(job.output.lines, encoded(training, schema))
-    job.write(schema=schema.to_json(), columns=table, facts=facts)
+    job.write(schema=schema.to_json(), roster=schema.roster._asdict(), columns=table, facts=facts)

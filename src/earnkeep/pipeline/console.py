@@ -44,8 +44,12 @@ class Console(logging.Filter):
                     handler.addFilter(self)
 
     def start(self) -> None:
+        dag = self._workflow.dag
         with _plainly():
             self.plan.fetch_missing()
+            for job in dag.jobs:
+                if job.name == "columns" and not dag.needrun(job):
+                    self.plan.check_names(job.wildcards.dataset)
 
     def finish(self) -> None:
         """Give the answer for each dataset that is now built whole."""
@@ -74,8 +78,8 @@ class Console(logging.Filter):
             if REFUSED in text:
                 self._refusals[text[text.index(REFUSED) :].strip()] = None
                 return False
-        # The exit status of a script says nothing that its log does not.
-        return hasattr(record, "log") or not (self._refusals or "CalledProcessError" in message)
+        # That a script has failed says nothing that its log does not.
+        return hasattr(record, "log") or not (self._refusals or "exit status 1." in message)
 
     def _built_whole(self) -> list[str]:
         reported = {

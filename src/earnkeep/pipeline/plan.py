@@ -12,8 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from earnkeep.config import Columns, Dataset, Method
+from earnkeep.errors import InputError
 from earnkeep.pipeline import catalogue, files, fingerprint, folders
 from earnkeep.pipeline.resolve import resolve
+from earnkeep.table.roster import NAMING, Roster
 
 SPLIT = ("split.validation", "split.seed")
 PREPARATION = ("min_level_rows", "max_levels", "whole_columns", "subset_nodes")
@@ -128,6 +130,20 @@ class Plan:
             return {"noise": pattern.format(dataset=wildcards.dataset)} if decision.noise else {}
 
         return path
+
+    def named(self, wildcards: Any) -> dict[str, Any]:
+        return _pick(self._dumps[wildcards.dataset], NAMING)
+
+    def check_names(self, name: str) -> None:
+        """Refuse a wrong column name before any job starts, where `columns` will not run to do so.
+
+        This is no rule of its own, since every study would then run again whenever it did.
+        """
+        try:
+            if (roster := Path("results", name, "work/roster.json")).is_file():
+                Roster(**files.read(roster)).check(self._dumps[name])
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
 
     def fetch_missing(self) -> None:
         """Not a rule's work: Snakemake deletes outputs, and a user's table is never deleted."""

@@ -14,7 +14,7 @@ from earnkeep.table.sample import Sample
 
 def prepare_ladder(training: Sample, settings: Settings) -> Prepared:
     """The rows and columns of every in-sample study."""
-    columns = training.schema.usable(settings.ladder or [], "ladder")
+    columns = training.schema.roster.usable(settings.ladder or [], "ladder")
     sample = training.only(columns).at_most(settings.study_rows, settings.sample_seed)
     prepared = Prepared.of(sample, settings, keep=False)
     if not prepared.columns:

@@ -26,7 +26,7 @@ def offers_part(training: Sample, part: sweep.Part, settings: Settings) -> Findi
     """
     rows = []
     for offer, patterns in settings.offers.items():
-        block = training.schema.usable(patterns, f"offers.{offer}")
+        block = training.schema.roster.usable(patterns, f"offers.{offer}")
         others = [column.name for column in training.columns if column.name not in block]
         padded = training.only([]).with_noise(_noise_as_wide_as(training.only(block), settings))
         noise, held = [c.name for c in padded.columns], sweep.validation_rows(padded, settings)

@@ -92,7 +92,7 @@ def detect(sample: Sample, settings: Settings) -> dict[str, list[str]]:
 
 
 def _complete_rows(fit_rows: Sample, wanted: list[str], setting: str) -> Sample:
-    columns = fit_rows.schema.usable(wanted, setting)
+    columns = fit_rows.schema.roster.usable(wanted, setting)
     sample = fit_rows.only(columns)
     if nominal := [column.name for column in sample.columns if column.kind in CATEGORIES]:
         raise InputError(f"{setting}: twins are numeric columns, and {nominal[0]!r} has levels")

@@ -3,9 +3,8 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
-from earnkeep import names
-from earnkeep.errors import InputError
 from earnkeep.table.column import USABLE, Column
+from earnkeep.table.roster import Roster
 
 
 @dataclass(frozen=True)
@@ -32,23 +31,7 @@ class Schema:
         candidates = set(self.candidates)
         return [name for name in columns if name in candidates]
 
-    def usable(self, wanted: list[str], setting: str) -> list[str]:
-        """The columns that a setting names; any that was set aside is refused with the reason."""
-        kinds = {column.name: column.kind for column in self.columns}
-        if any(names.find(name, [*kinds, self.target]) == self.target for name in wanted):
-            raise InputError(f"{setting}: {self.target!r} is the target")
-        found = names.resolve_all(wanted, kinds, setting)
-        for name in found:
-            if kinds[name] not in USABLE and any(names.find(w, kinds) == name for w in wanted):
-                raise InputError(f"{setting}: {name!r} is set aside: {self.notes[name]}")
-        return [name for name in found if kinds[name] in USABLE]
-
-    def check(self, settings: dict[str, Any]) -> dict[str, list[str]]:
-        """The columns behind each study's setting; a name that fits none is refused."""
-        lists = {key: settings[key] for key in ("base", "ladder") if settings[key]}
-        for key in ("twins", "offers"):
-            lists |= {f"{key}.{name}": wanted for name, wanted in (settings[key] or {}).items()}
-        known = [self.target, *(column.name for column in self.columns)]
-        for example in settings["examples"]:
-            names.resolve_all(example, known, "examples")
-        return {setting: self.usable(wanted, setting) for setting, wanted in lists.items()}
+    @property
+    def roster(self) -> Roster:
+        aside = {c.name: None if c.kind in USABLE else self.notes[c.name] for c in self.columns}
+        return Roster(self.target, aside)

@@ -82,6 +82,11 @@ def test_a_budget_below_keep_is_refused():
         chosen(Case(table(), "y", keep=["x8", "x9"]), max_k=1)
 
 
+def test_the_transformer_refuses_a_size_above_its_budget():
+    with pytest.raises(InputError, match="k is 3, but max_k is 2"):
+        Selector(k=3, max_k=2).fit(table().drop(columns="y"), table()["y"])
+
+
 def test_whole_columns_can_be_switched_off():
     data = table(weights=())
     data["kind"] = np.resize(list("abcd"), 300)
@@ -122,6 +127,14 @@ def test_one_mistyped_row_does_not_carry_a_column_in():
     kept = [set(chosen(Case(mistyped, "y", split={"test": 0}))) for mistyped in tables]
     assert sum("x9" in columns for columns in kept) <= 5  # q alone admits two
     assert all(columns >= {"x0", "x1", "x2"} for columns in kept)
+
+
+def test_an_effect_of_rare_levels_alone_does_not_carry_a_column_in():
+    rare = table().assign(town=np.random.default_rng(0).choice(["Ash", "Elm", "Oak"], 300))
+    rare.loc[:19, "town"] = [f"village {number}" for number in range(20)]
+    rare.loc[:19, "y"] += 5
+    assert "town" not in chosen(Case(rare, "y"))
+    assert "town" in chosen(Case(rare.assign(y=rare["y"] + (rare["town"] == "Elm")), "y"))
 
 
 @pytest.mark.parametrize("own_direction", [None, 0, 3])

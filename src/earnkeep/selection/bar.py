@@ -2,8 +2,9 @@
 
 The F test answers that for normal, independent rows. With a skewed target and a rare level it
 is far too eager, so the test is repeated on the normal scores of the residuals, which follow
-the same law whatever the target. Grouped or time-ordered rows are whitened first, and a column
-that is mostly one row is tested without it too. A p-value here is the largest of them all.
+the same law whatever the target. Grouped or time-ordered rows are whitened first. A column is
+also tested without its rare levels, and without a row that dominates it. A p-value here is the
+largest of them all.
 """
 
 from functools import cached_property, lru_cache
@@ -32,6 +33,8 @@ class Bar:
             return 1.0
         gain = np.square(self.design.problem.target @ directions).sum()
         p = float(p_value(gain, self.rss - gain, len(added), freedom))
+        if p <= level and (pools := self._pools(terms)):
+            p = max(p, self._beyond(pools, directions, freedom))
         if p <= level and (row := self._dominant_row(added)) is not None:
             p = max(p, self._without(row, added, directions, freedom))
         if p > level:
@@ -79,6 +82,20 @@ class Bar:
         freedom = min(rows_left, allowance.freedom)
         scaled = gain * rows_left / freedom / allowance.inflation
         return float(p_value(scaled, rss - gain, len(added), freedom))
+
+    def _pools(self, terms: np.ndarray) -> list[list[int]]:
+        pools, offered = self.design.pools, set(terms.tolist())
+        return [pools[term] for term in terms if term in pools and offered >= set(pools[term])]
+
+    def _beyond(self, pools: list[list[int]], directions: np.ndarray, freedom: int) -> float:
+        """The F test of the weighted levels alone. The rare ones' effect is in no prediction."""
+        problem = self.design.problem
+        marks = np.column_stack([problem.terms[:, pool] @ problem.lengths[pool] for pool in pools])
+        within, sizes, _ = np.linalg.svd(directions.T @ marks, full_matrices=False)
+        within = within[:, sizes**2 > WORN]
+        along, tested = problem.target @ directions, directions.shape[1] - within.shape[1]
+        gain = np.square(along - within @ (along @ within)).sum()
+        return float(p_value(gain, self.rss - along @ along, tested, freedom)) if tested else 1.0
 
     def _dominant_row(self, added: list[int]) -> int | None:
         """A row that holds more of a new term's variation than all the others together."""

@@ -1,7 +1,7 @@
 """What a selector sees: prepared rows, and the units that it may choose among."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -29,6 +29,7 @@ class Design:
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
     search: Search = Search()
+    pools: dict[int, list[int]] = field(default_factory=dict)  # see Preparation.pools
 
     @classmethod
     def of(

@@ -37,6 +37,7 @@ class Prepared:
             structure.groups,
             structure.times,
             Search(method.whole_columns, nodes=method.subset_nodes),
+            preparation.pools(len(sample)),
         )
         return cls(sample, preparation, design)
 

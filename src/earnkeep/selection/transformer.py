@@ -94,6 +94,8 @@ class Selector(SelectorMixin, BaseEstimator):
         for name, size in {"k": self.k, "max_k": self.max_k}.items():
             if size is not None and not (isinstance(size, Integral) and size >= 0):
                 raise InputError(f"{name} should be None or a whole number from 0, not {size!r}")
+        if self.k is not None and self.max_k is not None and self.k > self.max_k:
+            raise InputError(f"k is {self.k}, but max_k is {self.max_k}")
         if not 0 < self.q < 1:
             raise InputError(f"q should lie between 0 and 1, not {self.q!r}")
 

@@ -100,6 +100,11 @@ class Preparation:
                 weights[terms] -= weights[terms].mean()
         return weights, float(intercept)
 
+    def pools(self, rows: int) -> dict[int, list[int]]:
+        """The terms of each column that has rare levels among its `rows`, under the first."""
+        levels = (terms for _, terms in self._levels())
+        return {ts[0]: ts for ts in levels if sum(self.terms[t].rows for t in ts) < rows}
+
     def to_json(self) -> dict[str, Any]:
         return {
             "columns": [asdict(column) for column in self.columns.values()],

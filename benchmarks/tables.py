@@ -8,10 +8,10 @@ import pandas as pd
 
 from earnkeep.config import Dataset
 from earnkeep.table.cells import parse_cells
+from earnkeep.table.intake import take_in
 from earnkeep.table.kinds import infer
 from earnkeep.table.noise import noise_blocks
 from earnkeep.table.sample import Sample
-from earnkeep.table.split import split
 
 
 def real_table(package: str, name: str) -> pd.DataFrame:
@@ -25,8 +25,7 @@ class Case:
 
     def __init__(self, table: pd.DataFrame, target: str, **settings: Any) -> None:
         self.settings = s = Dataset.model_validate({"path": "", "target": target} | settings)
-        self.table = parse_cells(table, **s.demands())
-        self.parts = split(self.table, target, s.split, s.transform)
+        self.table, self.parts, self.habits = take_in(parse_cells(table, **s.demands()), s)
         self.frame = self.table.loc[self.parts.training.index]
         self.test = self.table.loc[self.parts.test.index]
         self.schema = infer(self.frame, target, s)

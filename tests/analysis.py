@@ -17,7 +17,8 @@ from earnkeep.studies.verdicts import verdicts
 
 def decide(case, name="main"):
     chosen = case.settings.decisions[name]
-    return decision(case.with_noise if chosen.noise else case.training, chosen, case.settings)
+    training = case.with_noise if chosen.noise else case.training
+    return decision(training, chosen, case.settings, case.habits)
 
 
 def judge(case, outcome=None):

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
@@ -54,6 +55,21 @@ def test_a_bad_table_gives_one_message(earnkeep, tmp_path):
     output = earnkeep("run", "t.csv", "--target", "y", succeeds=False)
     assert output.strip().splitlines()[-1].startswith("earnkeep: t: t.csv:")
     assert output.count("'y'") == 1
+
+
+def test_a_read_setting_reaches_the_run(earnkeep, tmp_path):
+    (tmp_path / "t.csv").write_text("y;a\n" + "".join(f"{n};{n % 7 + 1},500\n" for n in range(30)))
+    command = ["run", "t.csv", "--target", "y", "results/t/work/habits.json"]
+    assert "could be 1.5 or 1500" in earnkeep(*command, succeeds=False)
+    earnkeep(*command, "--read", "decimal=,")
+    assert '"decimal": ","' in (tmp_path / command[-1]).read_text()
+
+
+def test_a_table_of_far_more_columns_than_rows_runs_whole(earnkeep, tmp_path):
+    X = np.random.default_rng(0).normal(size=(200, 5001))
+    X[:, -1] += 2 * X[:, 7] - 2 * X[:, 4321]
+    pd.DataFrame(X.round(4)).add_prefix("x").to_csv(tmp_path / "t.csv", index=False)
+    assert "Keep 2 of 5,000 columns" in earnkeep("run", "t.csv", "--target", "x5000")
 
 
 def test_a_setting_given_twice_is_refused(earnkeep, tmp_path):

@@ -198,3 +198,12 @@ def test_no_division_of_rows_parts_a_group_or_looks_ahead(seed):
         assert not set(labels[first]) & set(labels[second])
     for earlier, later in [ordered.hold_out(0.2, seed), *ordered.folds(5, 2, seed)]:
         assert labels[earlier].max() < labels[later].min()
+
+
+def test_a_word_among_the_test_rows_does_not_change_a_columns_kind():
+    table = pd.DataFrame({"beds": np.arange(ROWS) % 5 + 1, "y": RANDOM.normal(size=ROWS)})
+    clean = Case(table, "y")
+    cells = table["beds"].astype(str).mask(table.index == clean.test.index[0], "6+")
+    worded = Case(table.assign(beds=cells), "y")
+    assert worded.schema == clean.schema
+    np.testing.assert_array_equal(worded.test["beds"], [np.nan, *clean.test["beds"][1:]])

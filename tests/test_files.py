@@ -6,14 +6,28 @@ import pytest
 
 from earnkeep.pipeline import files, fingerprint, spreadsheet
 
-TEXTS = ["=1+1", "+x", "-x", "@a", "'=1", "NA", "None", "007", "-5", "a,b", 'say "x"', "two\nlines"]
+TEXTS = [
+    "=1+1",
+    "+x",
+    "-E5",
+    "-$4.50",
+    "@a",
+    "'=1",
+    "NA",
+    "None",
+    "007",
+    "-5",
+    "a,b",
+    'say "x"',
+    "two\nlines",
+]
 
 
 def test_text_stays_text_in_a_spreadsheet_and_comes_back_unchanged(tmp_path):
     table = pd.DataFrame({"column": TEXTS, "=gain": -0.1})
     files.write(tmp_path / "t.csv", table)
     raw = pd.read_csv(tmp_path / "t.csv", dtype=str, keep_default_na=False)
-    assert [cell for cell in [*raw, *raw["column"]] if cell[0] in "=+-@"] == ["-5"]
+    assert [cell for cell in [*raw, *raw["column"]] if cell[0] in "=+-@"] == ["-$4.50", "-5"]
     pd.testing.assert_frame_equal(files.read(tmp_path / "t.csv"), table)
 
 
@@ -28,6 +42,11 @@ def test_tables_are_written_as_pandas_writes_them(monkeypatch):
         spreadsheet.write_csv(table, written := io.BytesIO(), separator, decimal)
         expected = table.to_csv(index=False, sep=separator, decimal=decimal, lineterminator="\n")
         assert written.getvalue().decode() == expected
+
+
+def test_bytes_need_not_be_text():
+    spreadsheet.write_csv(pd.DataFrame({"a": [b"\xff"], "b": None}), written := io.BytesIO())
+    assert written.getvalue() == b"a,b\nb'\\xff',\n"
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

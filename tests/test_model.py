@@ -137,9 +137,17 @@ def test_predict_prints_the_table_as_it_was_spelled_with_its_predictions(tmp_pat
     out, err = capfd.readouterr()
     assert set(out) & set(",.;\t") <= {*dialect, ";"}  # cautions are joined with semicolons
     header, first, second = out.translate(str.maketrans(dialect, ",.")).splitlines()
-    assert header == "note,AREA,town,earlier_low,prediction,low,high,caution"
+    assert header == "note,AREA,town,low,prediction,predicted_low,high,caution"
     expected = Model.load(SAVED).predict(pd.DataFrame({"area": [100.5], "town": ["Elm"]}))
     assert first.startswith(f"'=1+1,100.5,Elm,007,{str(expected['prediction'][0])[:12]}")
     assert second.startswith("-2,,Yew,b,")
     assert "1 row with a gap" in err
     assert "1 row with an unseen level" in err
+
+
+def test_an_example_may_name_a_column_as_the_results_do():
+    table = homes(100).rename(columns={"area": "low", "junk": "example"})
+    case = Case(table, "price", examples=[{"low": 100, "example": 0, "town": "Ash"}])
+    (row,) = analysis.decide(case).examples.to_dict("records")
+    assert row["given_low"] == 100
+    assert row["low"] < row["prediction"] == pytest.approx(1e5, rel=0.05)

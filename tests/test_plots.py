@@ -66,7 +66,7 @@ def run_study(case, study):
     module, settings = import_module(f"earnkeep.studies.{study}"), case.settings
     run, main = getattr(module, study), settings.decisions["main"]
     if study in ("verdicts", "shortlist"):
-        kept = decision(case.training, main, settings).facts["columns"]
+        kept = decision(case.training, main, settings, {}).facts["columns"]
         return run(case.training, kept, *[main] * (study == "verdicts"), settings)
     if not hasattr(module, f"{study}_part"):
         return run(case.training, settings)
@@ -91,7 +91,7 @@ def study_results(case, study):
         tables = {name: table.reset_index(drop=True) for name, table in tables.items()}
         return tables | {"facts": json.loads(to_json(facts))}
     settings = case.settings
-    outcome = decision(case.training, settings.decisions["main"], settings)
+    outcome = decision(case.training, settings.decisions["main"], settings, {})
     others = {k: Model.from_json(v) for k, v in baselines(case.training, settings)[0].items()}
     model = Model.from_json(outcome.model)
     test, predictions = score(model, others, case.test, case.parts.test, settings.score)

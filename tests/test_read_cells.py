@@ -160,3 +160,10 @@ def test_unwanted_columns_are_never_refused():
     frame = pd.DataFrame({"a": ["$1", "$2"], "b": ["1", "inf"], "c": ["1", "2.5"]})
     table = parse_cells(frame, wanted=["A", "no such column"])
     assert table.to_dict("list") == {"a": [1, 2], "b": ["1", "inf"], "c": [1, 2.5]}
+
+
+@pytest.mark.parametrize("currency", ["", "$"])
+def test_thousands_abridged_among_plain_numbers_are_refused(currency):
+    cells = [f"{currency}{cell}" for cell in ["900", *(f"{measure}K" for measure in MEASURES)]]
+    with pytest.raises(InputError, match="not in the same unit"):
+        parsed(cells)

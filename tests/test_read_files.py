@@ -89,6 +89,18 @@ def test_each_form_gives_the_clean_table(saved, form):
     assert_clean(saved(SAVED_AS[form]))
 
 
+def test_subtotals_are_emptied_but_a_firm_called_total_is_not(saved):
+    groups = [(town, range(first, first + 9)) for town, first in [("Ash", 1), ("Elm", 20)]]
+    lines = [
+        line
+        for town, sales in groups
+        for line in [*(f"{town},{sale}" for sale in sales), f"{town} Total,{sum(sales)}"]
+    ]
+    text = "\n".join(["town,sales", *lines, "Grand Total,261"])
+    assert read_table(saved(text)).dropna()["sales"].tolist() == [*groups[0][1], *groups[1][1]]
+    assert read_table(saved(text.replace("Total,45", "Total,44")))["sales"].count() == 20
+
+
 def test_a_path_is_just_a_path(saved):
     assert_clean(saved(CSV, "it's {a} [b]* é.XLS"))
 

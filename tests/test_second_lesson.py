@@ -235,7 +235,7 @@ def test_ames_agrees_where_terms_are_independent_and_levels_known():
     assert ours.set_index("k").loc[independent, "r2_validation"].tolist() == close(expected)
 
     asked = Decision(selectors=["kbest"], rule="best", k=[5, 10, 25])
-    outcome = decision(case.training, asked, case.settings)
+    outcome = decision(case.training, asked, case.settings, {})
     assert outcome.choice["k"] == max(asked.k, key=lambda k: expected[k - 1])
     refit = lesson.pipeline("kbest", outcome.choice["k"], lesson.training)
     assert sorted(outcome.weights["weight"]) == close(sorted(refit[-1].coef_))

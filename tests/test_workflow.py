@@ -52,6 +52,7 @@ def test_scrambling_the_test_rows_changes_only_the_test_scores(built, tmp_path):
     for column in table:
         table.loc[rows, column] = random.permutation(table.loc[rows, column])
     table.loc[rows[:20], ["town", "area", "price"]] = ["a new town", np.nan, -1e6]
+    table["feet"] = table["feet"].astype(int).astype(str).mask(table.index == rows.iloc[0], "136A")
     scrambled = Folder.new(tmp_path, table)
     scrambled.run("-j2")
     changed = differing(built.products(), scrambled.products())

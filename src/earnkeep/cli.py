@@ -33,7 +33,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         else:
             _predict(options)
     except InputError as error:
-        sys.exit(f"earnkeep: {error}")
+        how = " Give such a setting as --read KEY=VALUE." if "`read." in str(error) else ""
+        sys.exit(f"earnkeep: {error}{how}")
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os._exit(0)
 
@@ -64,7 +65,7 @@ def _parser() -> argparse.ArgumentParser:
     predict = commands.add_parser("predict", help="print the table with predictions, as CSV")
     predict.add_argument("model", type=Path, help="a decision's model.json")
     predict.add_argument("table", type=Path)
-    for command in (init, predict):
+    for command in (run, init, predict):
         command.add_argument(
             "--read",
             action="append",
@@ -84,6 +85,10 @@ def _run(options: argparse.Namespace, flags: list[str]) -> None:
         config = ["run=[]"]  # or the bundled datasets would get folders here
     named = {"data": table, "target": options.target, "name": options.name}
     config += [f"{key}={_as_text(value)}" for key, value in named.items() if value is not None]
+    if options.read:
+        from earnkeep.pipeline.resolve import read_settings
+
+        config.append(f"read={read_settings({}, options.read).model_dump_json(exclude_unset=True)}")
 
     # -P: a module in the user's folder must not shadow one of ours.
     command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(root / "Snakefile")]
@@ -111,6 +116,8 @@ def _take_table(flags: list[str], target: str | None) -> str | None:
         if Path(word).is_file() and flags[at - 1 : at] != ["--configfile"]
     ]
     if not is_first and not files:
+        if _mentions(flags, "--configfile"):
+            raise InputError("--target goes with a table. In a config file, set `target` there.")
         raise InputError("name the table: earnkeep run TABLE --target COLUMN")
     return flags.pop(0 if is_first else files[0])
 
@@ -135,10 +142,8 @@ def _init(options: argparse.Namespace) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    import pandas as pd
-
     from earnkeep import names
-    from earnkeep.model import Model
+    from earnkeep.model import Model, beside
     from earnkeep.pipeline.resolve import read_settings
     from earnkeep.pipeline.spreadsheet import write_csv
     from earnkeep.table.cells import dialect_of
@@ -148,13 +153,6 @@ def _predict(options: argparse.Namespace) -> None:
     read = read_settings(model.read, options.read)
     cells = read_cells(options.table, read)
     predicted = model.predict(cells, read)
-    dialect = dialect_of(cells, read)
-    # A table that has been predicted before keeps its old columns, under other names.
-    cells = cells.rename(columns={name: _free(name, cells.columns) for name in predicted.columns})
-    write_csv(pd.concat([cells, predicted], axis=1), sys.stdout.buffer, *dialect)
+    write_csv(beside(cells, predicted), sys.stdout.buffer, *dialect_of(cells, read))
     for kind, rows in predicted.attrs["counts"].items():
         print(f"{names.count(rows, 'row')} with {COUNTED[kind]}", file=sys.stderr)
-
-
-def _free(name: str, taken: Sequence[str]) -> str:
-    return _free(f"earlier_{name}", taken) if name in taken else name

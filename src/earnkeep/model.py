@@ -15,7 +15,8 @@ from earnkeep.errors import InputError
 from earnkeep.ranges import Ranges
 from earnkeep.table import derived
 from earnkeep.table.cautions import find_cautions
-from earnkeep.table.column import NUMBERS, Kind, labels
+from earnkeep.table.column import NUMBERS, Kind
+from earnkeep.table.new_rows import typed_as_before
 from earnkeep.table.prepare import Preparation
 from earnkeep.table.sample import Sample
 
@@ -33,7 +34,9 @@ class Model:
     never_negative: bool  # no fitted row had a target below zero
     dates: list[str]  # the columns that held dates
     ranges: Ranges | None = None
-    read: dict[str, Any] = field(default_factory=dict)  # how the training table spelled its cells
+    # How the training table spelled its cells: as configured, and as each input showed.
+    read: dict[str, Any] = field(default_factory=dict)
+    habits: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -79,6 +82,7 @@ class Model:
             saved["dates"],
             saved["ranges"] and Ranges(**saved["ranges"]),
             saved["read"],
+            saved["habits"],
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -94,6 +98,7 @@ class Model:
             "dates": self.dates,
             "ranges": self.ranges and self.ranges._asdict(),
             "read": self.read,
+            "habits": self.habits,
         }
 
     @property
@@ -117,7 +122,24 @@ class Model:
 
         `attrs["counts"]` says how many rows had gaps, rare levels or far-out values.
         """
-        cells = self._encoded(table, read or Read(**self.read))
+        if not isinstance(table, pd.DataFrame):
+            raise InputError(f"the rows should be a DataFrame, not a {type(table).__name__}")
+        present = dict.fromkeys(map(str, table.columns))
+        if absent := [name for name in self.inputs if not names.find(name, present)]:
+            raise InputError(f"the model needs columns that the table lacks: {', '.join(absent)}")
+        wanted = [n for n in (*self.inputs, *self.preparation.columns) if n not in self.formulas]
+        read = read or Read(**self.read)
+        typed = typed_as_before(table, read, wanted, self.levelled, self.dates, self.habits)
+        return self.predict_typed(typed).set_axis(table.index)
+
+    def predict_typed(self, table: pd.DataFrame) -> pd.DataFrame:
+        """As `predict`, for rows that were read together with the training rows."""
+        full = derived.with_derived(table, self.formulas)
+        # New rows have no noise columns, so those stand at their mean.
+        cells = {
+            name: column.encode(full[name]) if name in full else np.zeros(len(table))
+            for name, column in self.preparation.columns.items()
+        }
         X = self.preparation.transform(lambda ns: np.array([cells[n] for n in ns]), len(table))
         linear = X @ self.weights + self.intercept
         low, high = self.ranges.around(linear) if self.ranges else (linear * np.nan,) * 2
@@ -141,34 +163,17 @@ class Model:
         }
         return result
 
-    def _encoded(self, table: pd.DataFrame, read: Read) -> dict[str, np.ndarray]:
-        from earnkeep.table.cells import parse_cells
 
-        present = dict.fromkeys(map(str, table.columns))
-        if absent := [name for name in self.inputs if not names.find(name, present)]:
-            raise InputError(f"the model needs columns that the table lacks: {', '.join(absent)}")
-        wanted = dict.fromkeys([*self.inputs, *self.preparation.columns])
-        found = {n: at for n in wanted if n not in self.formulas and (at := names.find(n, present))}
-        cells = table.rename(columns=str)[list(found.values())].set_axis(list(found), axis=1)
-        cells = parse_cells(cells.reset_index(drop=True), read, as_text=self.levelled)
-        for name in cells.columns.difference(self.levelled):
-            self._check_dates(cells[name])
-        cells = derived.with_derived(cells, self.formulas)
-        # New rows have no noise columns, so those stand at their mean.
-        return {
-            name: column.encode(cells[name]) if name in cells else np.zeros(len(table))
-            for name, column in self.preparation.columns.items()
-        }
+def beside(table: pd.DataFrame, predicted: pd.DataFrame) -> pd.DataFrame:
+    """Both, with no name twice. Earlier predictions give way; the user's own columns do not."""
 
-    def _check_dates(self, cells: pd.Series) -> None:
-        """Dates become numbers of days, so nothing later could tell the two apart."""
-        expected = bool(names.find(cells.name, self.dates))
-        if expected != (cells.dtype.kind == "M") and (row := cells.first_valid_index()) is not None:
-            what = "dates such as 2024-01-31" if expected else "numbers"
-            raise InputError(
-                f"column {cells.name!r} should hold {what},"
-                f" but data row {row + 1} holds {labels([cells[row]])[0]!r}"
-            )
+    def free(name: str, prefix: str) -> str:
+        return free(f"{prefix}_{name}", prefix) if names.find(name, table.columns) else name
+
+    earlier = [name for name in table.columns[-4:] if name.removeprefix("predicted_") in predicted]
+    if len(earlier) == 4:
+        table = table.rename(columns={name: free(name, "earlier") for name in earlier})
+    return pd.concat([table, predicted.rename(columns=lambda n: free(n, "predicted"))], axis=1)
 
 
 def in_target_units(linear: Any, transform: str | None) -> Any:

@@ -3,19 +3,19 @@
 import textwrap
 from pathlib import Path
 
-from earnkeep.config import Columns, Read
+from earnkeep.config import Dataset, Read
 from earnkeep.table.column import CATEGORIES, USABLE, Kind
+from earnkeep.table.intake import take_in
 from earnkeep.table.kinds import infer
 from earnkeep.table.read import read_table
-from earnkeep.table.split import split
 from earnkeep.words import config_lines, flow
 
 
 def starter_config(name: str, path: Path, target: str, read: Read) -> str:
     """Run as it is, it gives the same results as no config at all."""
-    table, defaults = read_table(path, read), Columns()
-    training = table.loc[split(table, target, defaults.split, None).training.index]
-    schema = infer(training, target, defaults)
+    defaults = Dataset(path=str(path), target=target, read=read)
+    table, parts, _ = take_in(read_table(path, read), defaults)
+    schema = infer(table.loc[parts.training.index], target, defaults)
 
     settings = {"path": str(path), "target": schema.target}
     given = read.model_dump(exclude_defaults=True)

@@ -6,6 +6,7 @@ rule decision:
     input:
         unpack(plan.noise_if_asked(NOISE)),
         **TRAINING,
+        habits="results/{dataset}/work/habits.json",
         settings=plan.decision_settings("decision", "read", "examples", "score", *METHOD),
     output:
         choice="results/{dataset}/decisions/{decision}/choice.json",

@@ -31,6 +31,7 @@ rule split:
         layout=TRAINING["layout"],
         test="results/{dataset}/work/test.parquet",
         test_layout="results/{dataset}/work/test_layout.parquet",
+        habits="results/{dataset}/work/habits.json",
         facts="results/{dataset}/work/facts/split.json",
     log:
         "results/{dataset}/logs/split.log",

@@ -3,4 +3,5 @@ from earnkeep.pipeline.job import Job
 from earnkeep.studies.decision import decision
 
 with Job(snakemake) as job:
-    job.write(**decision(inputs.training(job), job.decision, job.settings)._asdict())
+    outcome = decision(inputs.training(job), job.decision, job.settings, job.read("habits"))
+    job.write(**outcome._asdict())

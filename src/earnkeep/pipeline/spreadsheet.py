@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 # A spreadsheet would run such a cell as a formula, unless it is just a number.
 FORMULA = r"'*[-=+@\t\r]"
-NUMBER = r"[-+][0-9.,]*([eE][-+]?[0-9]+)?%?"
-PLAIN = r"^-?[0-9.]*([eE][-+]?[0-9]+)?$"
+NUMBER = r"-|[-+] ?[$€£]?[.,]?[0-9][0-9., ]*([eE][-+]?[0-9]+)? ?[%$€£]?"
+PLAIN = r"^(-?[0-9][0-9.]*([eE][-+]?[0-9]+)?)?$"  # needs neither quotes nor an apostrophe
 DEFUSED = re.compile(f"^'(?={FORMULA})")
 # In result tables these hold text, even where it looks like a number or a gap.
 TEXT = {"added", "advice", "against", "caution", "column", "columns", "config", "decision"}
@@ -44,13 +44,15 @@ def read_csv(path: str | Path) -> pd.DataFrame:
 
 def _fields(cells: pd.Series, separator: str, decimal: str) -> pa.ChunkedArray:
     """The cells as text, with an apostrophe before formulas and quotes where they are needed."""
+    if cells.dtype == object:
+        cells = cells.map(str, na_action="ignore")  # bytes need not be UTF-8
     text = pa.chunked_array(cells.astype("str")).cast(pa.string()).fill_null("")
     if cells.dtype.kind == "f" and decimal != ".":
         text = pc.replace_substring(text, ".", decimal)
     if pc.all(pc.match_substring_regex(text, PLAIN)).as_py():
         return text
     matches = partial(pc.match_substring_regex, text)
-    is_formula = pc.and_not(matches(f"^{FORMULA}"), matches(f"^{NUMBER}$"))
+    is_formula = pc.and_not(matches(f"^{FORMULA}"), matches(f"^({NUMBER})$"))
     needs_quotes = pc.or_(matches('["\r\n]'), pc.match_substring(text, separator))
     text = pc.if_else(is_formula, pc.binary_join_element_wise("'", text, ""), text)
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")

@@ -54,10 +54,11 @@ def answer(dataset: str, results: dict[str, Any]) -> Answer:
         give = "one gives" if len(first) == 1 else f"{len(first)} give"
         price = f"costs {r2(shortlist['cost'])} of R²" if shortlist["cost"] > 0 else "costs nothing"
         sentence = f"The first {give} nearly all of the score: stopping there {price}."
+    judged = sum(n for verdict, n in metrics["verdicts"]["counts"].items() if verdict != "unused")
     return Answer(
         f"{dataset} (synthetic data)" if config["synthetic"] else dataset,
         config["target"],
-        sum(n for verdict, n in metrics["verdicts"]["counts"].items() if verdict != "unused"),
+        judged + (config["noise"]["columns"] if config["decisions"]["main"]["noise"] else 0),
         list(dict.fromkeys([*first, *kept])),
         first or kept,
         sentence,

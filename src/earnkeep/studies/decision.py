@@ -1,5 +1,6 @@
 """B5. Carry out a named decision on the training rows, and describe the model that results."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -27,7 +28,9 @@ class Outcome(NamedTuple):
     facts: dict[str, Any]
 
 
-def decision(training: Sample, chosen: Decision, settings: Settings) -> Outcome:
+def decision(
+    training: Sample, chosen: Decision, settings: Settings, habits: Mapping[str, Any]
+) -> Outcome:
     """`training` comes with the noise columns if the decision asks for them."""
     fit = training.fit_rows()
     rows = chosen.rows if chosen.rows and chosen.rows <= len(fit) else None
@@ -39,8 +42,9 @@ def decision(training: Sample, chosen: Decision, settings: Settings) -> Outcome:
             f"keep: {absent[0]!r} cannot be in a model. It is constant or free text, or its weight"
             f" would rest on fewer than {settings.min_level_rows} rows (`min_level_rows`)."
         )
-    spelling = {"missing", "decimal", "day_first"}
-    model = replace(refit.model, read=settings.read.model_dump(include=spelling))
+    read = settings.read.model_dump(include={"missing", "decimal", "day_first"})
+    own = {name: habits[at] for name in refit.model.inputs if (at := names.find(name, habits))}
+    model = replace(refit.model, read=read, habits=own)
     facts = _describe(refit) | {"rule": chosen.rule, "rows": len(sample), "fit_rows": len(parts[0])}
     try:
         predicted = out_of_fold(sample, chosen, settings)
@@ -140,4 +144,5 @@ def _examples(model: Model, examples: list[dict[str, Any]]) -> pd.DataFrame:
     except InputError as error:
         raise InputError(f"examples: {error}") from None
     priced = priced.reindex(columns=["prediction", "low", "high", "caution"])
+    given = given.rename(columns={name: f"given_{name}" for name in ["example", *priced]})
     return pd.concat([given, priced], axis=1).rename_axis("example").reset_index()

@@ -26,7 +26,7 @@ def score(
         interval = accuracy.r2_interval(actual, predicted, units, settings)
         return accuracy.scores(actual, predicted) | interval
 
-    priced = model.predict(test)
+    priced = model.predict_typed(test)
     predicted, counts = priced["prediction"].to_numpy(), priced.attrs["counts"]
     inside = (priced["low"] <= actual) & (actual <= priced["high"])
     scores: dict[str, Any] = headline(predicted) | {
@@ -36,7 +36,7 @@ def score(
         "cautions": counts,
         **accuracy.diagnosis(actual, predicted, rows),
         "baselines": {
-            name: headline(baseline.predict(test)["prediction"].to_numpy())
+            name: headline(baseline.predict_typed(test)["prediction"].to_numpy())
             for name, baseline in baselines.items()
         },
     }

@@ -1,9 +1,8 @@
 """From cells as people spell them to columns of numbers, dates or text."""
 
-import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import nullcontext, suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -18,10 +17,9 @@ from earnkeep.table.distinct import Distinct, refusal
 from earnkeep.table.layout import Column, column_names, frame_of
 from earnkeep.table.numbers import are_codes, as_numbers, marks_shown
 from earnkeep.table.plain import plain_numbers
-from earnkeep.table.spelling import as_cell, quantity, spell
+from earnkeep.table.spelling import PLAIN_NUMBER, Habit, as_cell, quantity, spell
 
 DEFAULTS = Read()
-_PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
 def parse_cells(
@@ -37,22 +35,7 @@ def parse_cells(
     Columns in `as_text` are float64 if every cell is a plain number, and otherwise text. So are
     those in `unwanted`, or not in `wanted`, where a cell would otherwise get them refused.
     """
-    header = dict.fromkeys(column_names(cells.columns))
-    levelled = set(names.matching(as_text, header))
-    needed = set(header if wanted is None else names.matching(wanted, header))
-    needed -= set(names.matching(unwanted, header))
-    parser = _Parser(cells, read)
-
-    def parse(name: str, column: pd.Series) -> Column:
-        if name not in levelled:
-            with nullcontext() if name in needed else suppress(InputError):
-                return parser.parse(name, column)
-        return parser.as_written(name, column)
-
-    columns = {
-        name: parse(name, column) for name, (_, column) in zip(header, cells.items(), strict=True)
-    }
-    return frame_of(columns, len(cells))
+    return Parser(cells, read).table(as_text, wanted, unwanted)
 
 
 def dialect_of(cells: pd.DataFrame, read: Read) -> tuple[str, str]:
@@ -60,28 +43,57 @@ def dialect_of(cells: pd.DataFrame, read: Read) -> tuple[str, str]:
     separator = cells.attrs.get("separator")
     if separator not in (";", "\t", "|"):
         return ",", "."
-    marks = {read.decimal} if read.decimal else _Parser(cells, read).marks
+    marks = {read.decimal} if read.decimal else Parser(cells, read).marks
     # Spreadsheets separate with semicolons where the comma is taken.
     return separator, "," if marks == {","} or (separator == ";" and not marks) else "."
 
 
-class _Parser:
-    def __init__(self, cells: pd.DataFrame, read: Read) -> None:
-        self.cells = cells
-        self.read = read
+class Parser:
+    """Types the columns of `cells`, and notes their `habits`.
+
+    `usual` has the habits of an earlier table's columns, which settle what this one leaves open.
+    """
+
+    def __init__(self, cells: pd.DataFrame, read: Read, usual: Mapping[str, Habit] = {}) -> None:
+        self.cells, self.read, self.usual = cells, read, usual
+        self.habits: dict[str, Habit] = {}
         self.separator = cells.attrs.get("separator")
-        self.gap_codes = [float(code) for code in read.missing if _PLAIN_NUMBER.fullmatch(code)]
+        self.gap_codes = [float(code) for code in read.missing if PLAIN_NUMBER.fullmatch(code)]
+
+    def table(
+        self, as_text: Collection[str], wanted: Collection[str] | None, unwanted: Collection[str]
+    ) -> pd.DataFrame:
+        header = dict.fromkeys(column_names(self.cells.columns))
+        levelled = set(names.matching(as_text, header))
+        needed = set(header if wanted is None else names.matching(wanted, header))
+        needed -= set(names.matching(unwanted, header))
+
+        def parse(name: str, column: pd.Series) -> Column:
+            if name not in levelled:
+                with nullcontext() if name in needed else suppress(InputError):
+                    return self.parse(name, column)
+            return self.as_written(name, column)
+
+        columns = zip(header, self.cells.items(), strict=True)
+        return frame_of({name: parse(name, cells) for name, (_, cells) in columns}, len(self.cells))
 
     def parse(self, name: str, column: pd.Series) -> Column:
         if types.is_datetime64_any_dtype(column.dtype):
             return naive(column).to_numpy()
         numbers = _exact_floats(column, self.read)
         if numbers is None:
-            distinct = Distinct(name, column, self.read.missing)
-            numbers = as_numbers(distinct, self.read.decimal, self._mark_elsewhere)
-        if numbers is None:
-            dates = as_dates(distinct, self.read.day_first)
-            return _as_text(distinct) if dates is None else dates
+            distinct, usual = (
+                Distinct(name, column, self.read.missing),
+                self.usual.get(name, Habit()),
+            )
+            mark_elsewhere = partial(self._mark_elsewhere, usual.decimal)
+            if found := as_numbers(distinct, self.read.decimal, mark_elsewhere, usual.unit):
+                numbers, self.habits[name] = found
+            elif dated := as_dates(distinct, self.read.day_first, usual.day_first):
+                dates, self.habits[name] = dated
+                return dates
+            else:
+                return _as_text(distinct)
         if (infinite := np.isinf(numbers)).any():
             row = int(infinite.argmax())
             problem = "is infinite. Correct it, add it to `read.missing`, or `drop` the column."
@@ -93,25 +105,35 @@ class _Parser:
         if numbers is None:
             distinct = Distinct(name, column, self.read.missing)
             cells = distinct.counts
-            if not all(_PLAIN_NUMBER.fullmatch(spell(cell)) for cell in cells) or are_codes(cells):
+            if not all(PLAIN_NUMBER.fullmatch(spell(cell)) for cell in cells) or are_codes(cells):
                 return _as_text(distinct)
             numbers = np.asarray(distinct.spread({cell: float(cell) for cell in cells}, "float64"))
             if np.isinf(numbers).any():
                 return _as_text(distinct)
         return self._without_gap_codes(numbers)
 
+    def as_levels(self, name: str, column: pd.Series) -> Column:
+        """Text stays text, so that `1.10` is the same level whatever stands in the other rows."""
+        if column.dtype.kind in "fiu":
+            return self.as_written(name, column)
+        distinct = Distinct(name, column, self.read.missing)
+        for cell in list(distinct.counts) if self.gap_codes else ():
+            if PLAIN_NUMBER.fullmatch(spell(cell)) and float(cell) in self.gap_codes:
+                del distinct.counts[cell]
+        return _as_text(distinct)
+
     def _without_gap_codes(self, numbers: np.ndarray) -> np.ndarray:
         if not self.gap_codes:
             return numbers
         return np.where(np.isin(numbers, self.gap_codes), np.nan, numbers)
 
-    def _mark_elsewhere(self, doubtful: str) -> str | None:
-        """The decimal mark for a column that shows none itself, if the table settles it."""
-        if self.separator == ",":
-            return None if self.marks == {","} else "."
+    def _mark_elsewhere(self, usual: str | None, doubtful: str) -> str | None:
+        """The decimal mark for a column that shows none itself, if others or habit settle it."""
         if len(self.marks) == 1:
-            return next(iter(self.marks))
-        return "." if self.separator is None and "." in doubtful else None
+            return None if self.marks == {self.separator} else min(self.marks)
+        presumed = self.separator == "," or (self.separator is None and "." in doubtful)
+        hints = {usual, "." if presumed else None} - {None}
+        return hints.pop() if len(hints) == 1 else None
 
     @cached_property
     def marks(self) -> set[str]:

@@ -1,7 +1,9 @@
 """A column's kind, and its cells as one float each."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import StrEnum
 
 import numpy as np
@@ -53,7 +55,10 @@ class Column:
             return as_numbers(cells)
         positions = {self.key(level): position for position, level in enumerate(self.levels)}
         codes, distinct = pd.factorize(cells)
-        lookup = [positions.get(self.key(label), UNSEEN) for label in labels(distinct)]
+        # A spreadsheet may have respelled a level that looks like a number: 2.0 as 2.
+        alike = {_number(key): position for key, position in reversed(positions.items())}
+        keys = map(self.key, labels(distinct))
+        lookup = [positions.get(key, alike.get(_number(key), UNSEEN)) for key in keys]
         return np.array([*lookup, np.nan])[codes]
 
     def key(self, label: str) -> str:
@@ -62,6 +67,10 @@ class Column:
         # A file whose codes are all digits gives numbers, so "07" may come back as 7.
         key = key.lstrip("0") or "0" if key.isdigit() else key
         return ANSWERS.get(key, key) if self.kind is Kind.YES_NO else key
+
+
+def _number(key: str) -> Decimal | str:
+    return Decimal(key) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", key) else key
 
 
 def labels(values: Iterable[object]) -> list[str]:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from earnkeep.table.distinct import Distinct
 from earnkeep.table.layout import Column
-from earnkeep.table.spelling import Cell, is_gap, spell
+from earnkeep.table.spelling import Cell, Habit, is_gap, spell
 
 _TIME = (
     r"(?:,?[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?))?)?"
@@ -27,7 +27,9 @@ _WHOLE_MONTH = re.compile(rf"(19|20)\d\d-(0[1-9]|1[0-2])|{_MONTH}[- ]\d{{4}}", r
 _FORMS = [_CLEAR, _YEAR_LAST, _SHORT_YEAR, _WHOLE_MONTH]
 
 
-def as_dates(column: Distinct, day_first: bool | None) -> Column | None:
+def as_dates(
+    column: Distinct, day_first: bool | None, usual: bool | None
+) -> tuple[Column, Habit] | None:
     """The column as naive datetimes, or None if it holds something else. Doubt is refused."""
     if not any(form.fullmatch(spell(cell)) for cell in column.sample() for form in _FORMS):
         return None
@@ -42,9 +44,9 @@ def as_dates(column: Distinct, day_first: bool | None) -> Column | None:
         return None
 
     if day_first is None:
-        day_first = _is_day_first(column, year_last)
+        day_first = _is_day_first(column, year_last, usual)
     for parts in year_last:
-        day, month = (parts[1], parts[3]) if day_first else (parts[3], parts[1])
+        day, month = (parts[3], parts[1]) if day_first is False else (parts[1], parts[3])
         clear[parts[0]] = f"{_full_year(parts[4])}-{month:0>2}-{day:0>2}{parts[5]}"
     dates = _parse(pd.Series(clear, dtype=object))
     values: dict[Cell, object] = dict(zip(dates.index, dates.to_numpy(), strict=True))
@@ -53,7 +55,7 @@ def as_dates(column: Distinct, day_first: bool | None) -> Column | None:
     for cell in column.counts:
         if cell not in values and not is_gap(cell):
             raise column.odd_cell(cell, "date")
-    return column.spread(values, "datetime64[us]")
+    return column.spread(values, "datetime64[us]"), Habit(day_first=day_first)
 
 
 def naive(times: pd.Series) -> pd.Series:
@@ -68,7 +70,8 @@ def _full_year(year: str) -> str:
     return year if len(year) == 4 else ("19" if year >= "69" else "20") + year
 
 
-def _is_day_first(column: Distinct, dates: list[re.Match[str]]) -> bool:
+def _is_day_first(column: Distinct, dates: list[re.Match[str]], usual: bool | None) -> bool | None:
+    """None where it makes no difference."""
     day_first = next((parts[0] for parts in dates if int(parts[1]) > 12), None)
     month_first = next((parts[0] for parts in dates if int(parts[3]) > 12), None)
     if day_first and month_first:
@@ -82,11 +85,13 @@ def _is_day_first(column: Distinct, dates: list[re.Match[str]]) -> bool:
     for parts in dates:
         # No country puts the month first in a date with points.
         if parts[2] != "." and int(parts[1]) != int(parts[3]):
+            if usual is not None:
+                return usual
             raise column.refusal(
                 parts[0],
                 "could have the day or the month first. Set `read.day_first` to true or false.",
             )
-    return True
+    return None
 
 
 def _parse(texts: pd.Series) -> pd.Series:

@@ -74,19 +74,6 @@ def table_of(header: Sequence[object], columns: Sequence[Column], read: Read) ->
     return frame_of({name: column[:rows] for name, column in named.items()}, rows)
 
 
-def refuse_unlabelled_total(table: pd.DataFrame) -> None:
-    """A row of sums would outweigh all the others, and may have no label to tell it by."""
-    if len(table) < 6:
-        return
-    filled = table.iloc[-1:, :100].select_dtypes(float).dropna(axis=1).columns
-    sums = [name for name in filled if _ends_in_its_sum(table[name].to_numpy())]
-    if sums and 2 * len(sums) >= len(filled):
-        raise InputError(
-            f"data row {len(table)} looks like a total: in {sums[0]!r} it is the sum of the rows "
-            "above. Delete the row or, if it is data, move it up."
-        )
-
-
 def frame_of(columns: Mapping[str, Column], rows: int) -> pd.DataFrame:
     # A copy joins the columns into one block, which pandas prefers, but doubles the memory.
     return pd.DataFrame(columns, index=pd.RangeIndex(rows), copy=rows * len(columns) < 5_000_000)
@@ -111,14 +98,6 @@ def _check_has_names(texts: list[str], position: int) -> None:
             f"row {position + 1} holds numbers, not column names. Add a header or set "
             f"`read.separator`; if these are the names, set `read.header_row` to {position + 1}."
         )
-
-
-def _ends_in_its_sum(values: np.ndarray) -> bool:
-    above, last = values[:-1], values[-1]
-    if last == 0 or np.count_nonzero(np.nan_to_num(above)) < 5:
-        return False
-    with np.errstate(all="ignore"):
-        return bool(abs(np.nansum(above) / last - 1) < 1e-5)
 
 
 def _is_total(columns: list[Column], row: int, read: Read) -> bool:

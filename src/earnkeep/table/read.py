@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from earnkeep.config import Read
 from earnkeep.errors import InputError
-from earnkeep.table import layout, limits
-from earnkeep.table.cells import DEFAULTS, parse_cells
+from earnkeep.table import layout, limits, totals
+from earnkeep.table.cells import DEFAULTS, Parser, parse_cells
 
 __all__ = ["parse_cells", "read_cells", "read_table"]
 
@@ -23,11 +23,12 @@ def read_table(
     wanted: Collection[str] | None = None,
     unwanted: Collection[str] = (),
 ) -> pd.DataFrame:
-    """The file's data rows, typed as `parse_cells` describes."""
+    """The file's data rows, typed as `parse_cells` describes, with `attrs["habits"]`."""
     with _refusals_naming(path):
-        cells = _load(path, read, convert=True)
-        table = parse_cells(cells, read, as_text=as_text, wanted=wanted, unwanted=unwanted)
-        layout.refuse_unlabelled_total(table)
+        parser = Parser(_load(path, read, convert=True), read)
+        table = totals.with_subtotals_emptied(parser.table(as_text, wanted, unwanted))
+        totals.refuse_unlabelled(table)
+        table.attrs["habits"] = parser.habits
         return table
 
 

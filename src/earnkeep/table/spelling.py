@@ -12,6 +12,7 @@ import pandas as pd
 
 Cell = str | float
 
+PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 # These stand for a gap among numbers or dates. Among words they are levels like any other.
 _GAP = re.compile(
     r"[-–—−.…?*]+|n[./]?a\.?|n\.?d\.?|-?nan|nat|<na>|\\n|\(?(null|blank|missing|unknown)\)?"
@@ -48,10 +49,30 @@ class Quantity(NamedTuple):
         return bool(_KNOWN_UNIT.fullmatch(self.unit))
 
 
+class Habit(NamedTuple):
+    """How a column spells its numbers or dates, as far as its cells show."""
+
+    unit: str = ""
+    decimal: str | None = None
+    day_first: bool | None = None
+
+    def takes(self, unit: str) -> bool:
+        """Whether a number in `unit` means the same as it would in this column."""
+        units = {self.unit.removesuffix("s"), unit.removesuffix("s")}
+        return len(units) == 1 or ("" in units and not any(map(scales, units)))
+
+
+def scales(unit: str) -> bool:
+    """Whether 5 of `unit` may stand for another number than 5, as 5% and $5K do."""
+    return unit.rpartition(" ")[2] in ("%", "k", "K", "M", "B", "bn")
+
+
 def tidy(text: str) -> str:
     # A space after the separator hides the quotes from the CSV parser.
     if text.startswith(' "') and text.endswith('"'):
         text = text[2:-1]
+    if text.startswith("'"):  # which keeps a spreadsheet from seeing a formula
+        text = re.sub("^'+(?=[-=+@])", "", text)
     if not text.isascii() or "\0" in text:
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     return " ".join(text.split())

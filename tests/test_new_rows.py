@@ -1,0 +1,106 @@
+"""A cell of a new row means what it meant in the training table, or it is refused."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from earnkeep import InputError, Model
+from earnkeep.cli import main
+from earnkeep.config import Dataset, Decision
+from earnkeep.pipeline import files
+from earnkeep.studies.decision import decision
+from earnkeep.table.intake import take_in
+from earnkeep.table.kinds import infer
+from earnkeep.table.read import read_cells, read_table
+from earnkeep.table.sample import Sample
+
+NUMBERS = np.arange(1, 121) % 28 + 1
+DECIMAL_COMMAS = [f"{n},5" for n in NUMBERS[::-1]]
+
+
+@pytest.fixture
+def trained(tmp_path):
+    """A model, from a file whose column `x` has these cells, and whose target is their effect."""
+
+    def train(cells, effects, name="x", **others):
+        table = pd.DataFrame({name: cells, **others, "y": effects})
+        table.to_csv(tmp_path / "t.csv", sep=";", index=False)
+        settings = Dataset(path="t.csv", target="y", columns=[name])
+        table, parts, habits = take_in(read_table(tmp_path / "t.csv"), settings)
+        frame = table.loc[parts.training.index]
+        sample = Sample.of(frame, infer(frame, "y", settings), parts.training)
+        outcome = decision(sample, Decision(), settings, habits)
+        files.write(tmp_path / "model.json", outcome.model)
+        return Model.load(tmp_path / "model.json")
+
+    return train
+
+
+@pytest.fixture
+def predict(tmp_path):
+    def predict(model, text):
+        (tmp_path / "new.csv").write_text(text)
+        return model.predict(read_cells(tmp_path / "new.csv"))["prediction"].round(6).tolist()
+
+    return predict
+
+
+def test_the_decimal_mark_is_remembered(trained, predict):
+    model = trained([f"{n}.500" for n in NUMBERS], NUMBERS * 1000 + 500, other=DECIMAL_COMMAS)
+    assert predict(model, "x;note\n3.551;a\n") == [3551]
+    assert predict(model, "x,other\n3.551,0.25\n") == [3.551]  # this file shows its own
+    with pytest.raises(InputError, match=r"could be 3\.551 or 3551"):
+        predict(model, "x,note\n3.551,a\n")
+
+
+@pytest.mark.parametrize(("spelling", "day"), [("{}/01/2024", 32), ("01/{}/2024", 2)])
+def test_the_order_of_day_and_month_is_remembered(trained, predict, spelling, day):
+    model = trained([spelling.format(n) for n in NUMBERS], NUMBERS)
+    assert predict(model, "x,note\n01/02/2024,a\n") == [day]
+
+
+@pytest.mark.parametrize(
+    ("unit", "taken", "refused"),
+    [
+        ("%", ["9%", "9 %"], ["0.09", "9"]),
+        ("", ["9", "$9"], ["9%"]),
+        (" kg", ["9", "9kg"], ["9 lb"]),
+        (" crates", ["9", "9 crates"], ["9 kg"]),
+    ],
+)
+def test_another_unit_is_refused(trained, predict, unit, taken, refused):
+    model = trained([f"{n}{unit}" for n in NUMBERS], NUMBERS)
+    for cell in taken:
+        assert predict(model, f"x,note\n{cell},a\n") == [9]
+    for cell in refused:
+        with pytest.raises(InputError, match="but the model was fitted on"):
+            predict(model, f"x,note\n{cell},a\n")
+
+
+def test_a_level_means_the_same_whatever_the_other_rows_hold(trained, predict):
+    effects = {"1.1": 1, "1.10": 2, "2.0": 3, "EV": 4, "Hy": 5, "Gas": 6}
+    model = trained(list(effects) * 20, list(effects.values()) * 20)
+    for cell, effect in (effects | {"2": 3}).items():
+        assert predict(model, f"x,note\n{cell},a\n") == [effect]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("low", [f"-{n} °C" for n in NUMBERS]), ("x", [("+ve", "-ve")[n % 2] for n in NUMBERS])],
+)
+def test_the_output_can_be_predicted_again(trained, tmp_path, capfd, name, cells):
+    effects = NUMBERS if name == "low" else NUMBERS % 2
+    trained(cells, effects, name)
+    for _ in range(2):
+        main(["predict", str(tmp_path / "model.json"), str(tmp_path / "t.csv")])
+        (tmp_path / "t.csv").write_text(printed := capfd.readouterr().out)
+    priced = pd.read_csv(io.StringIO(printed), sep=";", decimal=",")
+    for column in ("earlier_prediction", "prediction"):
+        np.testing.assert_allclose(priced[column], effects, atol=1e-9)
+
+
+def test_one_row_must_be_a_table_too(trained):
+    with pytest.raises(InputError, match="should be a DataFrame, not a dict"):
+        trained(NUMBERS, NUMBERS).predict({"x": 1})

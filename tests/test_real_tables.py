@@ -116,3 +116,25 @@ def test_one_row_that_dominates_the_error_is_named():
     row = Case(table, "y").test.index[0]
     table.loc[row, "x"] = 50
     assert "x is far outside" in Analysis(table, "y").warning(f"Data row {row + 1} makes").text
+
+
+def test_a_curve_is_not_written_off_as_covered():
+    found = Analysis(real_table("ISLR", "Hitters").drop(columns="rownames"), "Salary")
+    assert found.verdicts.at["Years", "verdict"] == "curved"
+
+
+def test_a_target_that_is_a_sum_of_columns_is_called_out():
+    assert Analysis(real_table("openintro", "satgpa"), "sat_sum").warning("all but exactly")
+
+
+def test_a_coarser_grouping_is_no_copy():
+    found = Analysis(real_table("datasets", "ChickWeight"), "weight", nominal=["Chick"])
+    assert found.verdicts.at["Diet", "reason"] == "It follows exactly from Chick."
+
+
+def test_drifting_series_face_the_bar_that_is_shown_and_failing_ranges_are_called_out():
+    found = Analysis(real_table("ggplot2", "economics"), "unemploy", split={"order": "date"})
+    judged = found.verdicts.query("verdict != 'unused'")
+    assert judged.at["uempmed", "gain"] > 0.5
+    assert ((judged["gain"] > judged["noise_bar"]) == (judged["verdict"] == "keep")).all()
+    assert found.warning("The 90% ranges hold only")

@@ -2,9 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from analysis import verdicts_of
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score
+from sklearn.model_selection import cross_val_predict
 
 from benchmarks.tables import Case
+from earnkeep.selection.decide import folds
+from earnkeep.studies.accuracy import scores
 from earnkeep.studies.offers import offers, offers_part
+from earnkeep.studies.shortlist import shortlist
 from earnkeep.studies.sweep import Part
 from earnkeep.studies.twins import twins
 
@@ -128,3 +134,22 @@ def test_an_offer_pays_only_if_it_brings_news():
     news = found.tables["offers"].set_index(["offer", "rows"]).loc["news"]
     assert news.at[1600, "gain_low"] < 0.2 / 2.2 < news.at[1600, "gain_high"]
     assert news.at[50, "noise_gain"] < news.at[1600, "noise_gain"] < 0
+
+
+def test_the_shortlist_scores_the_columns_that_it_names():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(size=(200, 4)), columns=list("abcd"))
+    case = Case(X.assign(y=X.sum(axis=1) + random.normal(size=200)), "y", **FEW)
+    found = shortlist(case.training, list(X), case.settings).tables["shortlist"]
+    splits = [(inner.index, held.index) for inner, held in folds(case.training, case.settings)]
+    for k, score in zip(found["k"], found["r2"], strict=True):
+        named, y = case.frame[found["column"][:k]], case.frame["y"]
+        assert score == pytest.approx(
+            r2_score(y, cross_val_predict(LinearRegression(), named, y, cv=splits))
+        )
+
+
+@pytest.mark.parametrize(("actual", "expected"), [([0, 10, 10], 20), ([0, 0, 10], None)])
+def test_a_target_of_zero_is_within_no_percentage(actual, expected):
+    found = scores(np.array(actual, dtype=float), np.array([1.0, 11, 12]))
+    assert found["median_percent_error"] == expected

@@ -45,6 +45,13 @@ class Basis:
             pending = pending[min(taken + 1, len(panel)) :]
         return self._room[:, before : self.rank]
 
+    def new_directions(self, terms: np.ndarray) -> int:
+        """How many `terms` would add."""
+        rank = self.rank
+        added = self.extend(terms).shape[1]
+        self.truncate(rank)
+        return added
+
     def truncate(self, rank: int) -> None:
         del self.independent[rank:]
 

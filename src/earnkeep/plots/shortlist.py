@@ -17,8 +17,7 @@ def shortlist(sheet: Sheet, results: Results) -> None:
     sheet.headline(
         _finding(short, whole),
         f"Cross-validated R² for {sheet.fitted} as the kept columns are added, the most useful",
-        "first. Each fold orders them afresh, but they were kept on all the training rows, so",
-        "this is no test score.",
+        "first. They were kept and ordered on all the training rows, so this is no test score.",
         not_shown(len(steps), len(shown), "steps"),
     )
     listed = shown["shortlisted"]

@@ -7,6 +7,7 @@ from earnkeep import names
 from earnkeep.words import amount, config_lines, interval, percent, r2
 
 Results = dict[str, Any]
+NEARLY_EXACT = 0.999
 DOMINANT_SHARE = 0.25  # of the squared error, in one row
 CLEAR_BIAS = 0.5  # of the root mean squared error, in one band
 RIDGE_MARGIN = 0.01
@@ -23,9 +24,10 @@ class Beware(NamedTuple):
 def warnings(results: Results, lead: dict[str, Any], on_test_rows: bool) -> Iterator[Beware]:
     metrics = results["metrics"]
     rows = "test rows" if on_test_rows else "held-out training rows"
-    yield from _leaks(results)
+    yield from _leaks(results, lead)
     yield from _advice(results, lead, rows)
     yield from _errors(metrics, lead, rows)
+    yield from _ranges(metrics["decisions"]["main"].get("test", {}))
     yield from _thin_evidence(results, on_test_rows)
     yield from _steadiness(metrics)
     reversed_signs = [c for c in _callouts(metrics, "sign_reverses") if ":" in c["text"]]
@@ -51,12 +53,17 @@ def _callouts(metrics: Results, flag: str) -> list[dict[str, str]]:
     return [callout for callout in metrics["verdicts"]["callouts"] if callout["flag"] == flag]
 
 
-def _leaks(results: Results) -> Iterator[Beware]:
+def _leaks(results: Results, lead: dict[str, Any]) -> Iterator[Beware]:
     if leaks := [callout["column"] for callout in _callouts(results["metrics"], "possible_leak")]:
         yield Beware(
             f"{names.in_words(leaks)} alone {'predicts' if len(leaks) == 1 else 'each predict'} the"
             " target almost perfectly, and may leak it. Drop what is not known beforehand.",
             config_lines({"drop": [*results["provenance"]["config"]["drop"], *leaks[:10]]}),
+        )
+    elif lead and lead["r2"] > NEARLY_EXACT:
+        yield Beware(
+            f"The kept columns give {results['metrics']['target']} all but exactly, so it may be"
+            " computed from them. Drop what is not known beforehand."
         )
 
 
@@ -103,9 +110,18 @@ def _errors(metrics: Results, lead: dict[str, Any], rows: str) -> Iterator[Bewar
         )
 
 
+def _ranges(test: dict[str, Any]) -> Iterator[Beware]:
+    held = test.get("coverage")
+    if held is not None and held < 0.9 - max(0.05, 3 * (0.9 * 0.1 / test["rows"]) ** 0.5):
+        yield Beware(
+            f"The 90% ranges hold only {percent(held)} of the test rows, which differ from the"
+            " training rows. Expect larger errors than `low` and `high` suggest."
+        )
+
+
 def _thin_evidence(results: Results, on_test_rows: bool) -> Iterator[Beware]:
     test = results["metrics"]["decisions"]["main"].get("test")
-    if test and not on_test_rows and test["r2"] is not None:
+    if test and not on_test_rows and test["r2"] is not None and test["r2"] <= NEARLY_EXACT:
         yield Beware(
             f"With only {names.count(test['rows'], 'test row')}, the test R² of {r2(test['r2'])}"
             f"{interval(test)} is no firm guide. Go by the cross-validated score."

@@ -15,12 +15,16 @@ MAX_UNITS = 2000  # more are merged at no loss, since only their sums are resamp
 
 def scores(actual: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
     errors = np.abs(predicted - actual)
-    relative = errors[actual != 0] / np.abs(actual[actual != 0])
+    # No percentage reaches a target of zero.
+    relative = np.divide(
+        errors, np.abs(actual), where=actual != 0, out=np.full(len(errors), np.inf)
+    )
+    typical = 100 * np.median(relative)
     return {
         "r2": float(r2_score(actual, errors @ errors)),
         "rmse": np.sqrt(np.mean(errors**2)),
         "mae": errors.mean(),
-        "median_percent_error": 100 * np.median(relative) if len(relative) else None,
+        "median_percent_error": typical if np.isfinite(typical) else None,
     }
 
 

@@ -1,5 +1,7 @@
 """What the training rows show about each column, beside the columns that were kept."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -17,6 +19,7 @@ from earnkeep.selection.stepwise import screened_levels
 from earnkeep.table.column import NUMBERS
 
 Z_ONE_SIDED_95 = 1.645
+EXACT = 1 - 1e-10
 KNOTS = 8
 SPLINES_AT_ONCE = 40
 
@@ -38,31 +41,58 @@ def evidence(prepared: Prepared, kept: list[int], settings: Settings) -> pd.Data
             others = Basis(problem, blocks.terms([other for other in kept if other != block]))
             gains[block] = max(others.rss() - model.rss, 0)
         rss, gain = others.rss(), gains[block]
-        roles = [prepared.preparation.terms[term].role for term in terms]
-        added = len(terms) - (roles[0] == "level")
+        added = max(others.new_directions(terms), 1)
         freedom = max(problem.rows - 1 - others.rank - added, 1)
         # The root of an F statistic is close to normal, with unit variance.
         error = max(rss - gain, 0) / freedom * inflation[block]
         high = (np.sqrt(gain) + Z_ONE_SIDED_95 * np.sqrt(error)) ** 2 - (added - 1) * error
-        body = terms[:1] if roles[0] == "value" else terms  # a twin may have other gaps
-        share = min(explained_share(problem, body, others), 1.0)
-        twins: list[int] = []
-        if block not in kept and share >= settings.thresholds.twin:
-            twins = explain(problem, blocks, body, kept, settings.thresholds.twin)[0]
-        level = levels[block]
+        # A kept column has only to stay in. Any other has to get in, past every test of the bar.
+        level = settings.noise_q if block in kept else levels[block]
+        p = 0.0 if block in kept else bar.p_value(terms, level)
+        plain = needed = float(gain_needed(level, rss, added, freedom))
+        if p >= level and gain > plain:
+            credited = float(gain_needed(p, rss, added, freedom))
+            needed = plain * gain / max(credited, plain * gain / rss)
         rows.append(
             {
                 "gain": gain,
                 "gain_high": min(max(high, gain, Z_ONE_SIDED_95**2 * error), rss),
-                "noise_bar": float(gain_needed(level, rss, added, freedom)),
-                "clears_bar": block in kept or bar.p_value(terms, level) < level,
-                "explained": share,
-                "vif": 1 / max(1 - share, 1e-12),
-                "twins": [prepared.columns[twin] for twin in twins],
+                "noise_bar": needed,
+                "clears_bar": p < level,
+                "is_fragile": p >= level and gain > 2 * plain,
+                **_likeness(prepared, block, kept, others, settings.thresholds.twin),
             }
         )
     table = pd.DataFrame(rows, index=prepared.columns, columns=list(rows[0]) if rows else None)
     return table.assign(r2_alone=alone, of_use_alone=of_use_alone(design, alone, settings.noise_q))
+
+
+def _likeness(
+    prepared: Prepared, block: int, kept: list[int], others: Basis, enough: float
+) -> dict[str, Any]:
+    """How far the `others` explain a block and, if it is left out, which of them do."""
+    problem, body = prepared.design.problem, _body(prepared, block)
+    share, twins = min(explained_share(problem, body, others), 1.0), list[int]()
+    if block not in kept and share >= enough:
+        twins = explain(problem, prepared.design.blocks, body, kept, enough)[0]
+    # A coarser grouping of its twin's levels is no copy: it does not explain the twin in turn.
+    is_copy = (
+        len(twins) == 1
+        and share >= EXACT
+        and explained_share(problem, _body(prepared, twins[0]), Basis(problem, body)) >= EXACT
+    )
+    return {
+        "explained": share,
+        "vif": 1 / max(1 - share, 1e-12),
+        "twins": [prepared.columns[twin] for twin in twins],
+        "is_copy": is_copy,
+    }
+
+
+def _body(prepared: Prepared, block: int) -> np.ndarray:
+    """A block's terms, less any flag for gaps: a twin may have other gaps."""
+    terms = prepared.design.blocks.terms([block])
+    return terms[:1] if prepared.preparation.terms[terms[0]].role == "value" else terms
 
 
 def effects(prepared: Prepared, kept: list[int]) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from earnkeep.config import Settings
 from earnkeep.errors import LeftOut
 from earnkeep.linear.criteria import r2_score
 from earnkeep.selection.decide import folds
+from earnkeep.selection.path import Path
 from earnkeep.selection.prepared import Prepared
 from earnkeep.selection.selectors.forward import forward
 from earnkeep.studies.findings import Findings, study
@@ -15,7 +16,7 @@ from earnkeep.table.sample import Sample, precedence
 
 @study(shortlist="k column r2 cost shortlisted")
 def shortlist(training: Sample, kept: list[str], settings: Settings) -> Findings:
-    """R² is on the model's scale, in folds that order the kept columns and fit them afresh."""
+    """R² is on the model's scale, in folds that fit the named columns afresh."""
     sample = training.only(sorted(training.schema.among_candidates(kept), key=precedence))
     whole = Prepared.of(sample, settings)
     if not whole.columns:
@@ -25,9 +26,14 @@ def shortlist(training: Sample, kept: list[str], settings: Settings) -> Findings
     errors, targets = np.zeros(len(sizes)), []
     for inner, held in folds(sample, settings):
         prepared = Prepared.of(inner, settings)
-        if not (path := forward(prepared.design)).models:
+        blocks = {name: block for block, name in enumerate(prepared.columns)}  # a fold may lack one
+        path = Path.nested(
+            prepared.design, np.array([blocks[n] for n in order if n in blocks], int)
+        )
+        if not path.models:
             raise LeftOut("a fold has too few rows for the columns in `keep`")
-        errors += path.squared_errors(*prepared.held_out(held))[path.position(sizes)]
+        present = np.cumsum([0, *(name in blocks for name in order)])
+        errors += path.squared_errors(*prepared.held_out(held))[path.position(present)]
         targets.append(held.y)
     r2 = r2_score(np.concatenate(targets), errors)
     cost = r2[-1] - r2

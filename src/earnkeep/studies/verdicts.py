@@ -9,7 +9,7 @@ import pandas as pd
 from earnkeep import names
 from earnkeep.config import Decision, Settings, Thresholds
 from earnkeep.selection.prepared import Prepared
-from earnkeep.studies.evidence import effects, evidence, spline_gains
+from earnkeep.studies.evidence import EXACT, effects, evidence, spline_gains
 from earnkeep.studies.findings import Findings, study
 from earnkeep.studies.stability import stability
 from earnkeep.table.column import USABLE, Column
@@ -17,7 +17,6 @@ from earnkeep.table.sample import Sample
 from earnkeep.words import amount, percent, r2
 
 VERDICTS = ["keep", "curved", "unproven", "twin", "covered", "noise", "unused"]
-EXACT = 1 - 1e-10
 SLIGHT = 0.05  # a column that could add more than this is never said to add nothing
 
 
@@ -77,7 +76,7 @@ def _gather(
     part = whole if few is training else Prepared.of(few, settings)
     table = evidence(whole, blocks_of(whole, kept), settings)
     steadiness, facts = stability(part, blocks_of(part, kept), main, settings)
-    doubtful = table.index[~table["of_use_alone"]].difference(kept)
+    doubtful = table.index[~table["clears_bar"] & (table["explained"] < settings.thresholds.twin)]
     curves = spline_gains(part, blocks_of(part, kept), blocks_of(part, doubtful), settings.noise_q)
     table = table.join([steadiness, effects(whole, blocks_of(whole, kept))])
     table["swaps"] = [swaps if isinstance(swaps, list) else [] for swaps in table["swaps"]]
@@ -91,12 +90,15 @@ def _why_kept(found: dict[str, Any], forced: bool) -> str:
 
 def _judge(found: dict[str, Any], thresholds: Thresholds) -> tuple[str, str]:
     twins, most = names.in_words(found["twins"]), r2(found["gain_high"])
-    if twins and found["explained"] >= EXACT:
-        if len(found["twins"]) > 1:
-            return "twin", f"It follows exactly from {twins}."
+    if found["is_copy"]:
         return "twin", f"It is a copy of {twins}, which won the tie."
+    if twins and found["explained"] >= EXACT:
+        return "twin", f"It follows exactly from {twins}."
     if twins:
         return "twin", f"It is {percent(found['explained'])} explained by {twins}."
+    if found["spline_gain"] > (thresholds.negligible if found["of_use_alone"] else 0):
+        gain = r2(found["spline_gain"])
+        return "curved", f"A straight line in it adds little, but a curve adds {gain} of R²."
     negligible = found["gain_high"] < thresholds.negligible
     left_out = f"The decision left it out, but it could add up to {most} of R²."
     slight = found["gain_high"] < min(found["r2_alone"] / 2, SLIGHT)
@@ -104,10 +106,7 @@ def _judge(found: dict[str, Any], thresholds: Thresholds) -> tuple[str, str]:
         if found["clears_bar"] and not negligible:
             return "unproven", left_out
         alone = r2(found["r2_alone"])
-        return "covered", f"Alone it gives R² {alone}, but beside the kept columns at most {most}."
-    if not np.isnan(found["spline_gain"]):
-        gain = r2(found["spline_gain"])
-        return "curved", f"A straight line in it is of no use, but a curve adds {gain} of R²."
+        return "covered", f"Alone it gives R² {alone}; to the kept columns it adds at most {most}."
     if negligible:
         return "noise", f"It adds at most {most} of R², which is negligible."
     if found["clears_bar"]:
@@ -122,7 +121,7 @@ def _callouts(
     if found["r2_alone"] >= thresholds.leak and found["of_use_alone"]:
         yield "possible_leak", f"Alone it gives R² {alone}, so it may leak the target."
     if not is_kept:
-        if found["gain"] > 2 * found["noise_bar"] and not found["clears_bar"]:
+        if found["is_fragile"]:
             yield "fragile", "Its gain rests on a few extreme rows, or on rows that move together."
         return
     # A correlation is uncertain by 1 / √rows.

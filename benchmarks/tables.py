@@ -25,7 +25,7 @@ class Case:
 
     def __init__(self, table: pd.DataFrame, target: str, **settings: Any) -> None:
         self.settings = s = Dataset.model_validate({"path": "", "target": target} | settings)
-        self.table, self.parts, self.habits = take_in(parse_cells(table, **s.demands()), s)
+        self.table, self.parts, self.habits = take_in(parse_cells(table, s.read, **s.demands()), s)
         self.frame = self.table.loc[self.parts.training.index]
         self.test = self.table.loc[self.parts.test.index]
         self.schema = infer(self.frame, target, s)

@@ -207,3 +207,5 @@ def test_a_word_among_the_test_rows_does_not_change_a_columns_kind():
     worded = Case(table.assign(beds=cells), "y")
     assert worded.schema == clean.schema
     np.testing.assert_array_equal(worded.test["beds"], [np.nan, *clean.test["beds"][1:]])
+    coded = Case(table.assign(beds=cells), "y", read={"missing": ["5.0"]})
+    assert coded.test["beds"].max() == 4

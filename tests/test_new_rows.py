@@ -50,9 +50,22 @@ def predict(tmp_path):
 def test_the_decimal_mark_is_remembered(trained, predict):
     model = trained([f"{n}.500" for n in NUMBERS], NUMBERS * 1000 + 500, other=DECIMAL_COMMAS)
     assert predict(model, "x;note\n3.551;a\n") == [3551]
-    assert predict(model, "x,other\n3.551,0.25\n") == [3.551]  # this file shows its own
-    with pytest.raises(InputError, match=r"could be 3\.551 or 3551"):
-        predict(model, "x,note\n3.551,a\n")
+    assert predict(model, "x,note\n3.551,a\n0.25,b\n") == [3.551, 0.25]  # it shows its own
+    for contrary in ("x,note\n3.551,a\n", "x;other\n3.551;0.25\n"):
+        with pytest.raises(InputError, match=r"could be 3\.551 or 3551"):
+            predict(model, contrary)
+    assert predict(trained(NUMBERS / 8, NUMBERS), "x;note\n2.125;a\n") == [17]
+
+
+def test_a_lone_mark_for_a_gap_is_a_gap(trained, predict):
+    model = trained(NUMBERS, NUMBERS)
+    assert predict(model, "x,note\n-,a\n") == predict(model, "x,note\n,a\n")
+
+
+def test_points_do_not_overrule_a_remembered_order_of_day_and_month(trained, predict):
+    model = trained([f"01.{n:02}.2024" for n in NUMBERS], NUMBERS)
+    with pytest.raises(InputError, match="the day or the month first"):
+        predict(model, "x,note\n01.02.2024,a\n")
 
 
 @pytest.mark.parametrize(("spelling", "day"), [("{}/01/2024", 32), ("01/{}/2024", 2)])
@@ -65,7 +78,7 @@ def test_the_order_of_day_and_month_is_remembered(trained, predict, spelling, da
     ("unit", "taken", "refused"),
     [
         ("%", ["9%", "9 %"], ["0.09", "9"]),
-        ("", ["9", "$9"], ["9%"]),
+        ("", ["9", "$9"], ["9%", "9 million,a\n8 million"]),
         (" kg", ["9", "9kg"], ["9 lb"]),
         (" crates", ["9", "9 crates"], ["9 kg"]),
     ],

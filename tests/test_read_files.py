@@ -98,7 +98,9 @@ def test_subtotals_are_emptied_but_a_firm_called_total_is_not(saved):
     ]
     text = "\n".join(["town,sales", *lines, "Grand Total,261"])
     assert read_table(saved(text)).dropna()["sales"].tolist() == [*groups[0][1], *groups[1][1]]
-    assert read_table(saved(text.replace("Total,45", "Total,44")))["sales"].count() == 20
+    assert read_table(saved(text.replace("Ash,5", "Total Wine,5")))["sales"].count() == 18
+    brands = "brand,year\n" + "Shell,2024\nTotal,2024\nBP,2024\nEsso,2024\n" * 5
+    assert read_table(saved(brands))["year"].count() == 20
 
 
 def test_a_path_is_just_a_path(saved):

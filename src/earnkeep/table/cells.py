@@ -94,6 +94,8 @@ class Parser:
                 return dates
             else:
                 return _as_text(distinct)
+        elif self.separator and (np.modf(numbers[:1000])[0] > 0).any():
+            self.habits[name] = Habit(decimal=".")
         if (infinite := np.isinf(numbers)).any():
             row = int(infinite.argmax())
             problem = "is infinite. Correct it, add it to `read.missing`, or `drop` the column."
@@ -128,11 +130,12 @@ class Parser:
         return np.where(np.isin(numbers, self.gap_codes), np.nan, numbers)
 
     def _mark_elsewhere(self, usual: str | None, doubtful: str) -> str | None:
-        """The decimal mark for a column that shows none itself, if others or habit settle it."""
-        if len(self.marks) == 1:
-            return None if self.marks == {self.separator} else min(self.marks)
+        """The decimal mark for a column that shows none itself, if every hint agrees."""
+        if self.marks == {self.separator}:
+            return None
         presumed = self.separator == "," or (self.separator is None and "." in doubtful)
-        hints = {usual, "." if presumed else None} - {None}
+        shown = min(self.marks) if len(self.marks) == 1 else "." if presumed else None
+        hints = {usual, shown} - {None}
         return hints.pop() if len(hints) == 1 else None
 
     @cached_property

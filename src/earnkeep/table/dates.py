@@ -83,10 +83,11 @@ def _is_day_first(column: Distinct, dates: list[re.Match[str]], usual: bool | No
     if day_first or month_first:
         return bool(day_first)
     for parts in dates:
-        # No country puts the month first in a date with points.
-        if parts[2] != "." and int(parts[1]) != int(parts[3]):
-            if usual is not None:
-                return usual
+        if int(parts[1]) != int(parts[3]):
+            # No country puts the month first in a date with points, though a program may.
+            hints = {usual, parts[2] == "." or None} - {None}
+            if len(hints) == 1:
+                return hints.pop()
             raise column.refusal(
                 parts[0],
                 "could have the day or the month first. Set `read.day_first` to true or false.",

@@ -37,7 +37,8 @@ def take_in(table: pd.DataFrame, settings: Dataset) -> Intake:
                 others = table[name].drop(training.index)
                 habit = habits.get(name, Habit())
                 values = {cell: _value(cell, habit) for cell in others.dropna().unique()}
-                table[name] = pd.concat([numbers, others.map(values).astype(float)])
+                rest = others.map(values).astype(float)
+                table[name] = pd.concat([numbers, rest.mask(rest.isin(parser.gap_codes))])
     return Intake(table, parts, {name: habit._asdict() for name, habit in habits.items()})
 
 

@@ -12,7 +12,7 @@ from earnkeep.errors import InputError
 from earnkeep.table.cells import Parser
 from earnkeep.table.column import labels
 from earnkeep.table.layout import column_names, frame_of
-from earnkeep.table.spelling import Habit
+from earnkeep.table.spelling import Habit, is_gap
 
 
 def typed_as_before(
@@ -34,8 +34,10 @@ def typed_as_before(
         if name in levelled and name not in usual:
             columns[name] = parser.as_levels(name, column)
             continue
-        columns[name] = parser.parse(name, column)
-        typed = pd.Series(columns[name], name=name)
+        typed = pd.Series(parser.parse(name, column), name=name)
+        if typed.dtype == "str" and all(map(is_gap, typed.dropna())):
+            typed = pd.Series(np.nan, typed.index, name=name)
+        columns[name] = typed.array
         _check_dates(typed, expected=bool(names.find(name, dates)))
         _check_unit(typed, parser.habits.get(name, Habit()).unit, usual.get(name, Habit()))
     return frame_of(columns, len(cells))

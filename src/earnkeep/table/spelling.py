@@ -26,6 +26,9 @@ _MEASURE = (
     r"[kcm]?m[23]?|ft[23]?|sq\.? ?(m|ft)|qm|ha|mi|[kmμ]?g|lbs?|oz|ml|k?Wh?|hp|mph|km/h|°[CF]?"
 )
 _KNOWN_UNIT = re.compile(f"{_CURRENCY}|{_MEASURE}|%")
+_SCALE = re.compile(
+    r"%|\b([kKMB]|(?i:[bm]n|mio|mrd|tsd|(thousand|[bm]illion|lakh|crore)s?))\b(?!/)"
+)
 _QUANTITY = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{_CURRENCY})? ?(?P<inner_sign>-?)"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,']| (?=[0-9]))*)(?P<exponent>[eE][-+]?[0-9]+)?"
@@ -64,7 +67,7 @@ class Habit(NamedTuple):
 
 def scales(unit: str) -> bool:
     """Whether 5 of `unit` may stand for another number than 5, as 5% and $5K do."""
-    return unit.rpartition(" ")[2] in ("%", "k", "K", "M", "B", "bn")
+    return bool(_SCALE.search(unit))
 
 
 def tidy(text: str) -> str:

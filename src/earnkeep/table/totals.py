@@ -1,5 +1,7 @@
 """Rows of sums among typed rows. One of them would outweigh all the others."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -9,20 +11,32 @@ _LABEL = r"(?i)\b(?:(?:sub)?totals?|totaal|totale|sum|gesamt|\w*summe|\w*ergebni
 
 
 def with_subtotals_emptied(table: pd.DataFrame) -> pd.DataFrame:
-    """Rows such as `East Total` become gaps, if each holds the sum of the rows since the last."""
+    """Rows such as `East Total` become gaps, if they hold the sum of the rows since the last."""
     is_labelled = np.zeros(len(table), dtype=bool)
     for _, cells in table.select_dtypes("str").items():
         is_labelled |= cells.str.contains(_LABEL).to_numpy()
-    rows = np.flatnonzero(is_labelled)
-    if not 0 < len(rows) <= len(table) / 4:
-        return table
-    follows_data = np.diff(rows, prepend=-1) > 1  # any other is a total of totals
-    for _, cells in table.iloc[:, :100].select_dtypes(float).items():
-        with np.errstate(all="ignore"):
-            sums = np.diff(np.nancumsum(cells.mask(is_labelled))[rows], prepend=0)[follows_data]
-        if sums.any() and np.allclose(cells.to_numpy()[rows[follows_data]], sums, 1e-3, 0):
-            return table[~is_labelled].reindex(table.index)
+    labelled = np.flatnonzero(is_labelled).tolist()
+    for _, cells in table.iloc[:, :100].select_dtypes(float).items() if labelled else ():
+        sums = _sums_among(labelled, np.nan_to_num(cells))
+        # A label may be a name, such as Total Wine, and a sum may be a coincidence.
+        if len(sums) >= max(2, len(labelled) / 2):
+            return table.drop(table.index[sums]).reindex(table.index)
     return table
+
+
+def _sums_among(rows: list[int], values: np.ndarray) -> list[int]:
+    """Those that add up several rows, or all the sums since the last sum of sums."""
+    found: list[int] = []
+    start, of_sums = 0, 0.0
+    for tried, row in enumerate(rows):
+        if tried > 2 * len(found) + 10:
+            break
+        is_plain = row - start > 1
+        expected = values[start:row].sum() if is_plain else of_sums if row == start else 0
+        if expected and math.isclose(values[row], expected, rel_tol=1e-3):
+            found.append(row)
+            start, of_sums = row + 1, of_sums + expected if is_plain else 0.0
+    return found
 
 
 def refuse_unlabelled(table: pd.DataFrame) -> None:

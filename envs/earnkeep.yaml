@@ -17,6 +17,7 @@ dependencies:
   - scikit-learn>=1.7
   - scipy>=1.15
   - simpleeval>=1.0.5
+  - threadpoolctl>=3.5
   - pip
   - pip:
       - chardet>=7.8

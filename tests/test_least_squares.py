@@ -3,12 +3,14 @@ import re
 
 import numpy as np
 import pytest
+import threadpoolctl
 from reference import regression
 
 import earnkeep
 from earnkeep import InputError, least_squares
 from earnkeep.linear import problem
 from earnkeep.linear.fit import ridge
+from earnkeep.linear.threads import one_pool
 
 NIST = ["Norris", "Pontius", "Longley", "Filip", *(f"Wampler{i}" for i in range(1, 6))]
 
@@ -114,3 +116,14 @@ def test_docstring_examples_run(name):
         if found.examples
     ]
     assert doctest.DocTestRunner().run(example).failed == 0
+
+
+def test_only_one_blas_keeps_its_threads_and_only_for_the_call():
+    def threads():
+        pools = threadpoolctl.threadpool_info()
+        return [pool["num_threads"] for pool in pools if pool["user_api"] == "blas"]
+
+    with threadpoolctl.threadpool_limits(2):
+        with one_pool():
+            assert threads().count(2) == 1
+        assert set(threads()) == {2}

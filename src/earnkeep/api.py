@@ -14,6 +14,7 @@ from earnkeep.errors import InputError
 from earnkeep.linear.criteria import r2_score
 from earnkeep.linear.fit import Fit, polished_fit
 from earnkeep.linear.problem import Rows
+from earnkeep.linear.threads import one_pool
 from earnkeep.selection.design import Design
 from earnkeep.selection.prepared import Prepared
 from earnkeep.selection.selectors import select
@@ -24,6 +25,7 @@ Table: TypeAlias = ArrayLike | pd.DataFrame
 TARGET = "(target)"
 
 
+@one_pool()
 def least_squares(X: Table, y: ArrayLike) -> Fit:
     """Least squares with an intercept. Dependent columns get the shortest weights.
 
@@ -36,6 +38,7 @@ def least_squares(X: Table, y: ArrayLike) -> Fit:
     return polished_fit(design.problem, matrix, design.y)
 
 
+@one_pool()
 def k_curve(
     X: Table, y: ArrayLike, X_validation: Table, y_validation: ArrayLike, selector: str = "kbest"
 ) -> pd.DataFrame:
@@ -57,6 +60,7 @@ def k_curve(
     return pd.DataFrame(curve, copy=False)
 
 
+@one_pool()
 def best_subsets(
     X: Table,
     y: ArrayLike,

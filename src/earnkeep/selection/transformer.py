@@ -15,6 +15,7 @@ from earnkeep import names
 from earnkeep.config import Decision, Method
 from earnkeep.errors import InputError
 from earnkeep.linear.problem import Problem
+from earnkeep.linear.threads import one_pool
 from earnkeep.selection import rules
 from earnkeep.selection.design import Design
 from earnkeep.selection.selectors import select
@@ -50,6 +51,7 @@ class Selector(SelectorMixin, BaseEstimator):
         self.max_k = max_k
         self.q = q
 
+    @one_pool()
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """`groups` labels rows that belong together, so that the noise bar allows for them."""
         self._check_options()
@@ -77,6 +79,7 @@ class Selector(SelectorMixin, BaseEstimator):
         return self
 
     @property
+    @one_pool()
     def path_(self) -> pd.DataFrame:
         """`k`, `added`, `columns` and the fit scores of every size, read off the stored factor."""
         check_is_fitted(self)

@@ -1,0 +1,21 @@
+"""NumPy's and SciPy's wheels each bring a BLAS, whose idle threads spin on the other's cores."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from threadpoolctl import ThreadpoolController
+
+
+@contextmanager
+def one_pool() -> Iterator[None]:
+    """Leave the cores to NumPy, which has the large products. SciPy has only small factors."""
+    with _scipys_own().limit(limits=1):
+        yield
+
+
+@cache
+def _scipys_own() -> ThreadpoolController:
+    pools = ThreadpoolController()
+    own = [pool["filepath"] for pool in pools.info() if "scipy.libs" in pool["filepath"]]
+    return pools.select(filepath=own)

@@ -59,22 +59,33 @@ class Bar:
         return self.basis.triangle_inverse()
 
     @cached_property
+    def _needed(self) -> list[int] | slice:
+        """The terms in the basis or, where copying those out would cost more, all of them."""
+        are_few = 8 * self.basis.rank < self.design.X.shape[1]
+        return list(self.basis.independent) if are_few else slice(None)
+
+    @cached_property
     def _residual(self) -> np.ndarray:
         problem, weights = self.design.problem, np.zeros(self.design.X.shape[1])
         weights[self.basis.independent] = self._inverse @ (problem.target @ self.basis.directions)
         weights, intercept = problem.in_units(weights)
-        return self.design.y - self.design.matrix @ weights - intercept
+        return (
+            self.design.y - self.design.matrix[:, self._needed] @ weights[self._needed] - intercept
+        )
 
     @cached_property
     def _scores(self) -> tuple[np.ndarray, np.ndarray]:
-        """The normal scores' product with each term, and their part along each direction."""
-        products = normal_scores(self._residual) @ self.design.matrix / self.design.problem.lengths
-        return products, products[self.basis.independent] @ self._inverse
+        """The residual's normal scores, and their part along each direction."""
+        scores, products = normal_scores(self._residual), np.zeros(self.design.X.shape[1])
+        products[self._needed] = scores @ self.design.matrix[:, self._needed]
+        products /= self.design.problem.lengths
+        return scores, products[self.basis.independent] @ self._inverse
 
     def _on_scores(self, added: list[int], directions: np.ndarray, allowance: Discount) -> float:
-        problem, (products, explained) = self.design.problem, self._scores
+        problem, (scores, explained) = self.design.problem, self._scores
         new, rss = problem.terms[:, added].T, 1 - explained @ explained
-        left = products[added] - new @ (self.basis.directions @ explained)
+        products = scores @ self.design.matrix[:, added] / problem.lengths[added]
+        left = products - new @ (self.basis.directions @ explained)
         gain = min(np.square(np.linalg.solve(new @ directions, left)).sum(), rss)
         rows_left = problem.rows - 1 - self.basis.rank - len(added)
         if rows_left < 1 or gain <= 0:

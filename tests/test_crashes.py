@@ -41,6 +41,22 @@ def test_a_full_disk_and_a_kill_leave_nothing_behind(built, tmp_path, seed):
     assert differing(clean, folder.products()) == []
 
 
+def test_an_interruption_gets_one_plain_line(tmp_path):
+    def as_in_a_terminal():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    folder = Folder.new(tmp_path)
+    slow = "import time; print('working', flush=True); time.sleep(60)"
+    (tmp_path / "workflow/scripts/split.py").write_text(slow)
+    process = folder.start("-j2", start_new_session=True, preexec_fn=as_in_a_terminal)
+    next(line for line in process.stdout if line == "working\n")
+    os.killpg(process.pid, signal.SIGINT)  # the group that this test has just started
+    output = process.communicate()[0]
+    assert process.returncode
+    assert output.endswith("earnkeep: interrupted. The same command goes on from here.\n")
+    assert "Traceback" not in output
+
+
 def test_a_second_run_in_the_folder_is_turned_away(built, folder):
     first = folder.start("-j2", "--forcerun", "verdicts")
     for line in first.stdout:

@@ -12,6 +12,7 @@ from earnkeep.pipeline import catalogue, config_file, folders
 from earnkeep.pipeline.job import REFUSED
 from earnkeep.pipeline.plan import Plan
 
+INTERRUPTED = f"{REFUSED}interrupted. The same command goes on from here."
 CHATTER_EVENTS = ("job_info", "group_info", "job_started", "job_finished", "resources_info")
 CHATTER = (
     "Select jobs",
@@ -70,6 +71,8 @@ class Console(logging.Filter):
         message, event = str(record.msg), str(getattr(record, "event", "")).lower()
         if message.startswith("Nothing to be done"):
             self.finish()  # Snakemake calls no handler in that case
+        if message.startswith("Terminating processes on user request"):
+            self._refusals[INTERRUPTED] = None
         if record.levelno < logging.ERROR:
             is_chatter = event.endswith(CHATTER_EVENTS) or message.startswith(CHATTER)
             return not is_chatter and not self._refusals
@@ -78,6 +81,8 @@ class Console(logging.Filter):
             if REFUSED in text:
                 self._refusals[text[text.index(REFUSED) :].strip()] = None
                 return False
+        if INTERRUPTED in self._refusals:
+            return False
         # That a script has failed says nothing that its log does not.
         return hasattr(record, "log") or not (self._refusals or "exit status 1." in message)
 

@@ -82,10 +82,8 @@ class Parser:
             return naive(column).to_numpy()
         numbers = _exact_floats(column, self.read)
         if numbers is None:
-            distinct, usual = (
-                Distinct(name, column, self.read.missing),
-                self.usual.get(name, Habit()),
-            )
+            distinct = Distinct(name, column, self.read.missing)
+            usual = self.usual.get(name, Habit())
             mark_elsewhere = partial(self._mark_elsewhere, usual.decimal)
             if found := as_numbers(distinct, self.read.decimal, mark_elsewhere, usual.unit):
                 numbers, self.habits[name] = found

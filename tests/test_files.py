@@ -9,6 +9,7 @@ from earnkeep.pipeline import files, fingerprint, spreadsheet
 TEXTS = [
     "=1+1",
     "+x",
+    "-x",
     "-E5",
     "-$4.50",
     "@a",

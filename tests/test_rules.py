@@ -152,7 +152,9 @@ def test_the_bar_without_a_row_is_the_f_test_on_the_other_rows(own_direction):
     expected = scipy.stats.f.sf((before / after - 1) * freedom / tested, tested, freedom)
     design = Design.of(X, y)
     bar = Bar(design, Basis(design.problem, [0, 1]))
-    assert bar._without(0, *bar._trial(np.array([2, 3])), freedom=35) == pytest.approx(expected)
+    assert bar._without(0, *bar.basis.trial(np.array([2, 3])), freedom=35) == pytest.approx(
+        expected
+    )
 
 
 def test_the_bar_still_admits_real_effects_among_dependent_rows():

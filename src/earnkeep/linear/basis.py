@@ -45,12 +45,13 @@ class Basis:
             pending = pending[min(taken + 1, len(panel)) :]
         return self._room[:, before : self.rank]
 
-    def new_directions(self, terms: np.ndarray) -> int:
-        """How many `terms` would add."""
+    def trial(self, terms: np.ndarray) -> tuple[list[int], np.ndarray]:
+        """Those of `terms` that would add a direction, and the directions. None is entered."""
         rank = self.rank
-        added = self.extend(terms).shape[1]
+        directions = self.extend(terms).copy()
+        added = self.independent[rank:]
         self.truncate(rank)
-        return added
+        return added, directions
 
     def truncate(self, rank: int) -> None:
         del self.independent[rank:]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from earnkeep import names
+from earnkeep.ranges import COVERAGE
 from earnkeep.words import amount, config_lines, interval, percent, r2
 
 Results = dict[str, Any]
@@ -111,8 +112,10 @@ def _errors(metrics: Results, lead: dict[str, Any], rows: str) -> Iterator[Bewar
 
 
 def _ranges(test: dict[str, Any]) -> Iterator[Beware]:
-    held = test.get("coverage")
-    if held is not None and held < 0.9 - max(0.05, 3 * (0.9 * 0.1 / test["rows"]) ** 0.5):
+    if (held := test.get("coverage")) is None:
+        return
+    error = (COVERAGE * (1 - COVERAGE) / test["rows"]) ** 0.5
+    if held < COVERAGE - max(0.05, 3 * error):
         yield Beware(
             f"The 90% ranges hold only {percent(held)} of the test rows, which differ from the"
             " training rows. Expect larger errors than `low` and `high` suggest."

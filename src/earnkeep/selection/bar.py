@@ -27,7 +27,7 @@ class Bar:
 
     def p_value(self, terms: np.ndarray, level: float = 1.0) -> float:
         """Past `level` the exact value is of no interest, and any larger one may come back."""
-        added, directions = self._trial(terms)
+        added, directions = self.basis.trial(terms)
         freedom = self.design.problem.rows - 1 - self.basis.rank - len(added)
         if not added or freedom < 1 or self.rss <= PERFECT:
             return 1.0
@@ -42,13 +42,6 @@ class Bar:
         if not self._structures:
             return max(p, self._on_scores(added, directions, Discount(1, np.inf)))
         return max(p, *(self._whitened(added, structure) for structure in self._structures))
-
-    def _trial(self, terms: np.ndarray) -> tuple[list[int], np.ndarray]:
-        rank = self.basis.rank
-        directions = self.basis.extend(terms).copy()
-        added = self.basis.independent[rank:]
-        self.basis.truncate(rank)
-        return added, directions
 
     @cached_property
     def _structures(self) -> list[Dependence]:
@@ -150,7 +143,7 @@ class Bar:
             weights = white.problem.in_units(both.nested_weights()[:, -1])[0]
             residual = columns[:, -1] - columns[:, :-1] @ weights
         bar = Bar(white, Basis(white.problem, kept))
-        added, directions = bar._trial(new)
+        added, directions = bar.basis.trial(new)
         if not added:
             return 1.0
         model = both.in_rows(white.matrix)

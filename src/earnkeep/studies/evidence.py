@@ -41,7 +41,7 @@ def evidence(prepared: Prepared, kept: list[int], settings: Settings) -> pd.Data
             others = Basis(problem, blocks.terms([other for other in kept if other != block]))
             gains[block] = max(others.rss() - model.rss, 0)
         rss, gain = others.rss(), gains[block]
-        added = max(others.new_directions(terms), 1)
+        added = max(len(others.trial(terms)[0]), 1)
         freedom = max(problem.rows - 1 - others.rank - added, 1)
         # The root of an F statistic is close to normal, with unit variance.
         error = max(rss - gain, 0) / freedom * inflation[block]

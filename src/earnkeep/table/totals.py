@@ -31,11 +31,12 @@ def _sums_among(rows: list[int], values: np.ndarray) -> list[int]:
     for tried, row in enumerate(rows):
         if tried > 2 * len(found) + 10:
             break
-        is_plain = row - start > 1
-        expected = values[start:row].sum() if is_plain else of_sums if row == start else 0
-        if expected and math.isclose(values[row], expected, rel_tol=1e-3):
+        rows_above = row - start
+        expected = values[start:row].sum() if rows_above else of_sums
+        if rows_above != 1 and expected and math.isclose(values[row], expected, rel_tol=1e-3):
             found.append(row)
-            start, of_sums = row + 1, of_sums + expected if is_plain else 0.0
+            start = row + 1
+            of_sums = of_sums + expected if rows_above else 0.0
     return found
 
 

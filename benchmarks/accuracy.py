@@ -18,9 +18,9 @@ from sklearn.metrics import r2_score
 from benchmarks.functions import kbest_pipeline, loop_over_k
 from benchmarks.tables import Case, real_table
 from earnkeep.config import Decision
+from earnkeep.data.column import Kind
+from earnkeep.data.sample import Sample
 from earnkeep.selection.decide import decide
-from earnkeep.table.column import Kind
-from earnkeep.table.sample import Sample
 
 SPLITS = 10
 # package, table, target, and the columns that restate the target

@@ -14,8 +14,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from benchmarks.tables import Case
 from benchmarks.timing import Comparison, best_time
 from earnkeep import Selector, k_curve
-from earnkeep.studies.junk import junk
-from earnkeep.studies.noise_bar import noise_bar
+from earnkeep.lessons.junk import junk
+from earnkeep.lessons.noise_bar import noise_bar
 
 REAL = 10
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from earnkeep.config import Dataset
-from earnkeep.table.cells import parse_cells
-from earnkeep.table.intake import take_in
-from earnkeep.table.kinds import infer
-from earnkeep.table.noise import noise_blocks
-from earnkeep.table.sample import Sample
+from earnkeep.data.infer import infer
+from earnkeep.data.intake import take_in
+from earnkeep.data.noise import noise_blocks
+from earnkeep.data.sample import Sample
+from earnkeep.reading.cells import parse_cells
 
 
 def real_table(package: str, name: str) -> pd.DataFrame:

@@ -3,16 +3,16 @@
 import json
 
 from benchmarks.tables import Case
-from earnkeep.model import Model
+from earnkeep.answer.advice import advice
+from earnkeep.answer.baselines import baselines
+from earnkeep.answer.columns import columns
+from earnkeep.answer.decision import decision
+from earnkeep.answer.score import score
+from earnkeep.answer.shortlist import shortlist
+from earnkeep.answer.verdicts import verdicts
+from earnkeep.model.fitted import Model
 from earnkeep.pipeline.files import to_json
 from earnkeep.report.answer import answer
-from earnkeep.studies.advice import advice
-from earnkeep.studies.baselines import baselines
-from earnkeep.studies.columns import columns
-from earnkeep.studies.decision import decision
-from earnkeep.studies.score import score
-from earnkeep.studies.shortlist import shortlist
-from earnkeep.studies.verdicts import verdicts
 
 
 def decide(case, name="main"):

@@ -7,7 +7,7 @@ import pandas as pd
 import yaml
 
 from benchmarks.tables import Case
-from earnkeep.table.listings import listings
+from earnkeep.data.listings import listings
 
 ROOT = Path(__file__).parents[1]
 CONFIG = yaml.safe_load((ROOT / "config.yaml").read_text())

@@ -7,10 +7,10 @@ import pytest
 
 from benchmarks.tables import Case
 from earnkeep import InputError
+from earnkeep.answer.columns import columns
+from earnkeep.data.derived import evaluate
+from earnkeep.data.resample import Structure
 from earnkeep.selection.prepared import Prepared
-from earnkeep.studies.columns import columns
-from earnkeep.table.derived import evaluate
-from earnkeep.table.resample import Structure
 
 ROWS = 200
 RANDOM = np.random.default_rng(0)

@@ -13,7 +13,7 @@ from runs import Folder
 
 from earnkeep import InputError
 from earnkeep.pipeline import files
-from earnkeep.table.download import download
+from earnkeep.reading.download import download
 
 BODY = b"a,y\n1,2\n"
 

@@ -60,5 +60,5 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
 
 
 def test_a_fingerprint_follows_imports_inside_functions():
-    assert "numba" in fingerprint.code(fingerprint.PACKAGE / "studies/subsets.py")
-    assert "matplotlib" not in fingerprint.code(fingerprint.PACKAGE / "studies/subsets.py")
+    assert "numba" in fingerprint.code(fingerprint.PACKAGE / "lessons/subsets.py")
+    assert "matplotlib" not in fingerprint.code(fingerprint.PACKAGE / "lessons/subsets.py")

@@ -6,10 +6,10 @@ import pytest
 from reference import r2
 
 from benchmarks.tables import Case
-from earnkeep.studies.junk import junk
-from earnkeep.studies.ladder import ladder
-from earnkeep.studies.noise_bar import noise_bar
-from earnkeep.studies.subsets import subsets
+from earnkeep.lessons.junk import junk
+from earnkeep.lessons.ladder import ladder
+from earnkeep.lessons.noise_bar import noise_bar
+from earnkeep.lessons.subsets import subsets
 
 
 def case(rows=80, numbers=2, **settings):

@@ -7,14 +7,14 @@ import pandas as pd
 import pytest
 
 from earnkeep import InputError, Model
+from earnkeep.answer.decision import decision
 from earnkeep.cli import main
 from earnkeep.config import Dataset, Decision
+from earnkeep.data.infer import infer
+from earnkeep.data.intake import take_in
+from earnkeep.data.sample import Sample
 from earnkeep.pipeline import files
-from earnkeep.studies.decision import decision
-from earnkeep.table.intake import take_in
-from earnkeep.table.kinds import infer
-from earnkeep.table.read import read_cells, read_table
-from earnkeep.table.sample import Sample
+from earnkeep.reading.read import read_cells, read_table
 
 NUMBERS = np.arange(1, 121) % 28 + 1
 DECIMAL_COMMAS = [f"{n},5" for n in NUMBERS[::-1]]

@@ -15,17 +15,17 @@ import pytest
 from matplotlib.text import Text
 
 from benchmarks.tables import Case
-from earnkeep.model import Model
+from earnkeep.answer.baselines import baselines
+from earnkeep.answer.decision import decision
+from earnkeep.answer.decisions import decisions
+from earnkeep.answer.score import score
+from earnkeep.model.fitted import Model
 from earnkeep.pipeline.catalogue import FIGURES
 from earnkeep.pipeline.files import to_json
-from earnkeep.plots import draw, text
-from earnkeep.plots.sheet import Sheet
-from earnkeep.plots.style import THEMES, house_style
-from earnkeep.studies.baselines import baselines
-from earnkeep.studies.decision import decision
-from earnkeep.studies.decisions import decisions
-from earnkeep.studies.score import score
-from earnkeep.studies.sweep import Part
+from earnkeep.report.figures import draw, text
+from earnkeep.report.figures.sheet import Sheet
+from earnkeep.report.figures.style import THEMES, house_style
+from earnkeep.selection.sweep import Part
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -116,7 +116,7 @@ def edited(results, changes):
 
 def compose(name, results, target="price", transform=None):
     sheet = Sheet("listings (synthetic)", target, transform, THEMES["light"])
-    getattr(import_module(f"earnkeep.plots.{FIGURES[name].module}"), name)(sheet, results)
+    getattr(import_module(f"earnkeep.report.figures.{FIGURES[name].module}"), name)(sheet, results)
     return sheet.finish()
 
 
@@ -273,8 +273,8 @@ def test_a_study_that_is_left_out_gives_its_reason():
 
 
 def test_a_figure_imports_no_other_figure_and_nothing_slow():
-    code = "import sys, earnkeep.plots.k_curve; print(*sys.modules)"
+    code = "import sys, earnkeep.report.figures.k_curve; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    figures = {f"earnkeep.plots.{figure.module}" for figure in FIGURES.values()}
+    figures = {f"earnkeep.report.figures.{figure.module}" for figure in FIGURES.values()}
     unwanted = figures | {"matplotlib.pyplot", "scipy", "sklearn", "numba"}
-    assert unwanted.intersection(loaded) == {"earnkeep.plots.k_curve"}
+    assert unwanted.intersection(loaded) == {"earnkeep.report.figures.k_curve"}

@@ -7,7 +7,7 @@ import pytest
 
 from earnkeep.config import Read
 from earnkeep.errors import InputError
-from earnkeep.table.read import parse_cells
+from earnkeep.reading.read import parse_cells
 
 NAN = np.nan
 MEASURES = [f"{i}.5" for i in range(40)]

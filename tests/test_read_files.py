@@ -9,8 +9,8 @@ from pandas.testing import assert_frame_equal
 
 from earnkeep.config import Read
 from earnkeep.errors import InputError
-from earnkeep.table import delimited, limits
-from earnkeep.table.read import parse_cells, read_cells, read_table
+from earnkeep.reading import delimited, limits
+from earnkeep.reading.read import parse_cells, read_cells, read_table
 
 CLEAN = pd.DataFrame(
     {

@@ -12,14 +12,14 @@ from sklearn.feature_selection import f_regression
 from sklearn.model_selection import train_test_split
 
 from benchmarks.tables import Case
+from earnkeep.answer.decision import decision
 from earnkeep.config import Decision
-from earnkeep.studies.decision import decision
-from earnkeep.studies.k_curve import k_curve, k_curve_part
-from earnkeep.studies.leak import leak, leak_part
-from earnkeep.studies.noise_cost import noise_cost, noise_cost_part
-from earnkeep.studies.scores import scores
-from earnkeep.studies.sweep import Part
-from earnkeep.studies.twins import twins
+from earnkeep.lessons.k_curve import k_curve, k_curve_part
+from earnkeep.lessons.leak import leak, leak_part
+from earnkeep.lessons.noise_cost import noise_cost, noise_cost_part
+from earnkeep.lessons.scores import scores
+from earnkeep.lessons.twins import twins
+from earnkeep.selection.sweep import Part
 
 pytestmark = pytest.mark.xdist_group("second_lesson")
 SELECTORS = ["kbest", "rfe", "rfe_standardized", "forward"]

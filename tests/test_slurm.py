@@ -23,7 +23,7 @@ def test_a_run_on_slurm_gives_the_same_bytes_as_a_local_one(built, tmp_path):
 
 def test_a_failing_job_is_reported_with_its_log(tmp_path):
     folder = Folder.new(tmp_path)
-    with (tmp_path / "src/earnkeep/table/noise.py").open("a") as source:
+    with (tmp_path / "src/earnkeep/data/noise.py").open("a") as source:
         source.write("\nnoise_blocks = None\n")
     output = folder.run(
         "results/homes/noise.parquet", *ON_SLURM, "--retries", "0", python=PYTHON, succeeds=False

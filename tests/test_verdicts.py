@@ -7,12 +7,12 @@ from sklearn.metrics import r2_score
 from sklearn.model_selection import cross_val_predict
 
 from benchmarks.tables import Case
+from earnkeep.answer.accuracy import scores
+from earnkeep.answer.offers import offers, offers_part
+from earnkeep.answer.shortlist import shortlist
+from earnkeep.lessons.twins import twins
 from earnkeep.selection.decide import folds
-from earnkeep.studies.accuracy import scores
-from earnkeep.studies.offers import offers, offers_part
-from earnkeep.studies.shortlist import shortlist
-from earnkeep.studies.sweep import Part
-from earnkeep.studies.twins import twins
+from earnkeep.selection.sweep import Part
 
 FEW = {"resamples": {"count": 5}, "cross_validation": {"repeats": 1}}
 

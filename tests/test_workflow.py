@@ -88,7 +88,7 @@ def test_a_new_noise_seed_leaves_the_splits_alone(folder):
 @pytest.mark.parametrize(
     ("module", "rerun", "spared"),
     [
-        ("plots/leak.py", {"figure": 1, "report": 1}, None),
+        ("report/figures/leak.py", {"figure": 1, "report": 1}, None),
         ("report/templates/report.css", {"report": 1}, None),
         ("linear/basis.py", {"k_curve_part": 1, "decision": 2}, {"split", "noise"}),
     ],

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from earnkeep.api import best_subsets, k_curve, least_squares
     from earnkeep.errors import InputError
-    from earnkeep.model import Model
+    from earnkeep.model.fitted import Model
     from earnkeep.selection.transformer import Selector
 
 __all__ = ["InputError", "Model", "Selector", "best_subsets", "k_curve", "least_squares"]
 
 # Loaded on first use, so that a job imports only what it needs.
-_HOMES = {"InputError": "errors", "Model": "model", "Selector": "selection.transformer"}
+_HOMES = {"InputError": "errors", "Model": "model.fitted", "Selector": "selection.transformer"}
 
 
 def __getattr__(name: str) -> Any:

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from earnkeep import names
 from earnkeep.config import SUBSET_NODES, Columns, Method
+from earnkeep.data.infer import infer
+from earnkeep.data.sample import Sample, precedence
 from earnkeep.errors import InputError
 from earnkeep.linear.criteria import r2_score
 from earnkeep.linear.fit import Fit, polished_fit
@@ -18,8 +20,6 @@ from earnkeep.linear.threads import one_pool
 from earnkeep.selection.design import Design
 from earnkeep.selection.prepared import Prepared
 from earnkeep.selection.selectors import select
-from earnkeep.table.kinds import infer
-from earnkeep.table.sample import Sample, precedence
 
 Table: TypeAlias = ArrayLike | pd.DataFrame
 TARGET = "(target)"
@@ -133,7 +133,7 @@ def _offer(X: Table, y: ArrayLike) -> _Offer:
 
 def _offer_prepared(X: pd.DataFrame, y: ArrayLike, given: list[str]) -> _Offer:
     """A table with levels, dates or gaps is prepared as the workflow prepares it."""
-    from earnkeep.table.cells import parse_cells
+    from earnkeep.reading.cells import parse_cells
 
     levelled = [n for n, dtype in zip(given, X.dtypes, strict=True) if dtype.kind not in "fiubM"]
 

@@ -143,11 +143,11 @@ def _init(options: argparse.Namespace) -> None:
 
 def _predict(options: argparse.Namespace) -> None:
     from earnkeep import names
-    from earnkeep.model import Model, beside
+    from earnkeep.model.fitted import Model, beside
     from earnkeep.pipeline.resolve import read_settings
     from earnkeep.pipeline.spreadsheet import write_csv
-    from earnkeep.table.cells import dialect_of
-    from earnkeep.table.read import read_cells
+    from earnkeep.reading.cells import dialect_of
+    from earnkeep.reading.read import read_cells
 
     model = Model.load(options.model)
     read = read_settings(model.read, options.read)

@@ -4,10 +4,10 @@ import textwrap
 from pathlib import Path
 
 from earnkeep.config import Dataset, Read
-from earnkeep.table.column import CATEGORIES, USABLE, Kind
-from earnkeep.table.intake import take_in
-from earnkeep.table.kinds import infer
-from earnkeep.table.read import read_table
+from earnkeep.data.column import CATEGORIES, USABLE, Kind
+from earnkeep.data.infer import infer
+from earnkeep.data.intake import take_in
+from earnkeep.reading.read import read_table
 from earnkeep.words import config_lines, flow
 
 

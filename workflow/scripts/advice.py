@@ -1,6 +1,6 @@
+from earnkeep.answer.advice import advice
 from earnkeep.pipeline import inputs
 from earnkeep.pipeline.job import Job
-from earnkeep.studies.advice import advice
 
 with Job(snakemake) as job:
     frame, sample = inputs.study_rows(job)

@@ -1,6 +1,6 @@
+from earnkeep.answer.baselines import baselines
 from earnkeep.pipeline import inputs
 from earnkeep.pipeline.job import Job
-from earnkeep.studies.baselines import baselines
 
 with Job(snakemake) as job:
     models, facts = baselines(inputs.training(job), job.settings)

@@ -1,7 +1,7 @@
+from earnkeep.answer.columns import columns
+from earnkeep.data.sample import encoded
 from earnkeep.pipeline import store
 from earnkeep.pipeline.job import Job
-from earnkeep.studies.columns import columns
-from earnkeep.table.sample import encoded
 
 with Job(snakemake) as job:
     training = store.read_rows(job.input.cells, job.read("layout").index)

@@ -1,6 +1,6 @@
+from earnkeep.answer.decision import decision
 from earnkeep.pipeline import inputs
 from earnkeep.pipeline.job import Job
-from earnkeep.studies.decision import decision
 
 with Job(snakemake) as job:
     outcome = decision(inputs.training(job), job.decision, job.settings, job.read("habits"))

@@ -1,5 +1,5 @@
 from earnkeep.pipeline.job import Job
-from earnkeep.plots import draw
+from earnkeep.report.figures import draw
 
 with Job(snakemake) as job:
     theme = "dark" if job.wildcards.theme else "light"

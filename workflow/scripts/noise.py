@@ -1,6 +1,6 @@
+from earnkeep.data.noise import noise_blocks
 from earnkeep.pipeline import store
 from earnkeep.pipeline.job import Job
-from earnkeep.table.noise import noise_blocks
 
 with Job(snakemake) as job:
     blocks = noise_blocks(job.read("split")["rows"], **job.params["settings"]["noise"])

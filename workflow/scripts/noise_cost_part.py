@@ -1,7 +1,7 @@
+from earnkeep.lessons.noise_cost import noise_cost_part
 from earnkeep.pipeline import inputs
 from earnkeep.pipeline.job import Job
 from earnkeep.pipeline.parts import own_part
-from earnkeep.studies.noise_cost import noise_cost_part
 
 with Job(snakemake) as job:
     training = inputs.training(job, job.read("base"))

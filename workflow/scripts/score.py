@@ -1,7 +1,7 @@
-from earnkeep.model import Model
+from earnkeep.answer.score import score
+from earnkeep.model.fitted import Model
 from earnkeep.pipeline import inputs
 from earnkeep.pipeline.job import Job
-from earnkeep.studies.score import score
 
 with Job(snakemake) as job:
     model = Model.from_json(job.read("model"))

@@ -1,6 +1,6 @@
+from earnkeep.lessons.scores import scores
 from earnkeep.pipeline import inputs
 from earnkeep.pipeline.job import Job
-from earnkeep.studies.scores import scores
 
 with Job(snakemake) as job:
     job.save(scores(inputs.training(job), job.settings))

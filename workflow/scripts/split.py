@@ -1,9 +1,9 @@
 from pathlib import Path
 
+from earnkeep.data.intake import take_in
 from earnkeep.pipeline import store
 from earnkeep.pipeline.job import Job
-from earnkeep.table.intake import take_in
-from earnkeep.table.read import read_table
+from earnkeep.reading.read import read_table
 
 with Job(snakemake) as job:
     settings = job.settings

@@ -1,6 +1,6 @@
+from earnkeep.answer.verdicts import verdicts
 from earnkeep.pipeline import inputs
 from earnkeep.pipeline.job import Job
-from earnkeep.studies.verdicts import verdicts
 
 with Job(snakemake) as job:
     kept = job.read("main")["columns"]

@@ -20,7 +20,7 @@ class Study(NamedTuple):
 
 class Figure(NamedTuple):
     study: str
-    module: str  # in earnkeep.plots; its function has the figure's name
+    module: str  # in earnkeep.report.figures; its function has the figure's name
     caption: str
     files: tuple[str, ...] = ()  # by default, its study's tables and facts
     needs_test_rows: bool = False

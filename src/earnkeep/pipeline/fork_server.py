@@ -14,8 +14,8 @@ import pyarrow as pa
 # Not numba or scikit-learn: they are slow to import, and only some selectors use them.
 PRELOADED = (
     "earnkeep.pipeline.inputs",
-    "earnkeep.plots.panels",
-    "earnkeep.studies.decision",
+    "earnkeep.report.figures.panels",
+    "earnkeep.answer.decision",
     "matplotlib.backends.backend_agg",
     "matplotlib.backends.backend_svg",
     "pyarrow.dataset",

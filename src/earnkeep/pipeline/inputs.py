@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from earnkeep.data.noise import noise_names
+from earnkeep.data.sample import Sample
+from earnkeep.data.schema import Schema
+from earnkeep.data.split import structure_of
 from earnkeep.pipeline import store
 from earnkeep.pipeline.job import Job
-from earnkeep.table.noise import noise_names
-from earnkeep.table.sample import Sample
-from earnkeep.table.schema import Schema
-from earnkeep.table.split import structure_of
 
 
 def training(job: Job, columns: list[str] | None = None) -> Sample:

@@ -2,8 +2,8 @@
 
 from earnkeep.pipeline import files
 from earnkeep.pipeline.job import Job
-from earnkeep.studies.findings import Findings
-from earnkeep.studies.sweep import Part
+from earnkeep.selection.sweep import Part
+from earnkeep.study import Study
 
 
 def own_part(job: Job) -> Part:
@@ -11,6 +11,6 @@ def own_part(job: Job) -> Part:
     return Part(None if rows == "all" else int(rows), range(first, last + 1))
 
 
-def all_parts(job: Job) -> list[Findings]:
+def all_parts(job: Job) -> list[Study]:
     pairs = zip(job.input.parts, job.input.part_facts, strict=True)
-    return [Findings({"part": files.read(table)}, files.read(facts)) for table, facts in pairs]
+    return [Study({"part": files.read(table)}, files.read(facts)) for table, facts in pairs]

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from earnkeep.config import Columns, Dataset, Method
+from earnkeep.data.roster import NAMING, Roster
 from earnkeep.errors import InputError
 from earnkeep.pipeline import catalogue, files, fingerprint, folders
 from earnkeep.pipeline.resolve import resolve
-from earnkeep.table.roster import NAMING, Roster
 
 SPLIT = ("split.validation", "split.seed")
 PREPARATION = ("min_level_rows", "max_levels", "whole_columns", "subset_nodes")
@@ -79,7 +79,7 @@ class Plan:
     def figure_settings(self) -> str:
         """A file for each figure, so that editing one plot module redraws only its figures."""
         for name, figure in catalogue.FIGURES.items():
-            module = fingerprint.PACKAGE / "plots" / f"{figure.module}.py"
+            module = fingerprint.PACKAGE / "report/figures" / f"{figure.module}.py"
             self.settings("figure", extra=partial(self._figure, name), variant=name, code=[module])
         return str(folders.STATE / "{dataset}" / "figure" / "{figure}.json")
 
@@ -147,7 +147,7 @@ class Plan:
 
     def fetch_missing(self) -> None:
         """Not a rule's work: Snakemake deletes outputs, and a user's table is never deleted."""
-        from earnkeep.table.download import download
+        from earnkeep.reading.download import download
 
         for name, dataset in self.datasets.items():
             if dataset.url and name in self.tables and not (path := self.tables[name]).exists():

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from earnkeep.data.noise import noise_names
 from earnkeep.pipeline.files import atomic
-from earnkeep.table.noise import noise_names
 
 BLOCK_CELLS = 2**24
 

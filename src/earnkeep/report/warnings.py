@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from earnkeep import names
-from earnkeep.ranges import COVERAGE
+from earnkeep.model.ranges import COVERAGE
 from earnkeep.words import amount, config_lines, interval, percent, r2
 
 Results = dict[str, Any]

@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from earnkeep.config import Decision, Method
+from earnkeep.data.sample import Sample
 from earnkeep.linear.fit import fit
-from earnkeep.model import Model
+from earnkeep.model.fitted import Model
 from earnkeep.selection import rules
 from earnkeep.selection.prepared import Prepared
 from earnkeep.selection.rules import HeldOut, Pick
-from earnkeep.table.sample import Sample
 
 
 @dataclass(frozen=True)

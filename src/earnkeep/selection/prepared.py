@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 
 from earnkeep.config import Method
+from earnkeep.data.column import Kind
+from earnkeep.data.sample import Sample
 from earnkeep.linear.blocks import Blocks
 from earnkeep.linear.problem import Problem, Rows, row_blocks
+from earnkeep.model.prepare import Preparation
 from earnkeep.selection.design import Design, Search
-from earnkeep.table.column import Kind
-from earnkeep.table.prepare import Preparation
-from earnkeep.table.sample import Sample
 
 
 @dataclass(frozen=True)

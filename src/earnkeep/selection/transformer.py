@@ -13,13 +13,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from earnkeep import names
 from earnkeep.config import Decision, Method
+from earnkeep.data.sample import precedence
 from earnkeep.errors import InputError
 from earnkeep.linear.problem import Problem
 from earnkeep.linear.threads import one_pool
 from earnkeep.selection import rules
 from earnkeep.selection.design import Design
 from earnkeep.selection.selectors import select
-from earnkeep.table.sample import precedence
 
 DEFAULT_Q = Method.model_fields["noise_q"].default
 

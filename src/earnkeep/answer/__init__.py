@@ -1,0 +1,1 @@
+"""The answer for a table: decisions, verdicts, offers, advice, warnings and scores."""

@@ -1,0 +1,81 @@
+"""A column's kind, and its cells as one float each."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+
+import numpy as np
+import pandas as pd
+
+from earnkeep import names
+from earnkeep.data.derived import as_numbers
+
+UNSEEN = -1.0  # the code of a level that the training rows lack; a gap is NaN
+ANSWERS = dict.fromkeys(["yes", "y", "true", "t", "1"], "yes") | dict.fromkeys(
+    ["no", "n", "false", "f", "0"], "no"
+)
+
+
+class Kind(StrEnum):
+    NUMERIC = "numeric"
+    DATE = "date"
+    ORDINAL = "ordinal"
+    NOMINAL = "nominal"
+    YES_NO = "yes/no"
+    NOISE = "noise"
+    IDENTIFIER = "identifier"
+    TEXT = "text"
+    CONSTANT = "constant"
+    EMPTY = "empty"
+    DROPPED = "dropped"
+
+
+NUMBERS = {Kind.NUMERIC, Kind.DATE, Kind.NOISE}
+CATEGORIES = {Kind.NOMINAL, Kind.YES_NO}
+USABLE = NUMBERS | CATEGORIES | {Kind.ORDINAL}
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    levels: tuple[str, ...] = ()
+    match_case: bool = False
+
+    def __post_init__(self) -> None:
+        # JSON gives a string and a list.
+        object.__setattr__(self, "kind", Kind(self.kind))
+        object.__setattr__(self, "levels", tuple(self.levels))
+
+    def encode(self, cells: pd.Series) -> np.ndarray:
+        """Numbers as they are, dates as days, and levels as their positions in `levels`."""
+        if self.kind in NUMBERS:
+            return as_numbers(cells)
+        positions = {self.key(level): position for position, level in enumerate(self.levels)}
+        codes, distinct = pd.factorize(cells)
+        # A spreadsheet may have respelled a level that looks like a number: 2.0 as 2.
+        alike = {_number(key): position for key, position in reversed(positions.items())}
+        keys = map(self.key, labels(distinct))
+        lookup = [positions.get(key, alike.get(_number(key), UNSEEN)) for key in keys]
+        return np.array([*lookup, np.nan])[codes]
+
+    def key(self, label: str) -> str:
+        """What two spellings of one level have in common."""
+        key = label if self.match_case else names.fold(label).removesuffix(".")
+        # A file whose codes are all digits gives numbers, so "07" may come back as 7.
+        key = key.lstrip("0") or "0" if key.isdigit() else key
+        return ANSWERS.get(key, key) if self.kind is Kind.YES_NO else key
+
+
+def _number(key: str) -> Decimal | str:
+    return Decimal(key) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", key) else key
+
+
+def labels(values: Iterable[object]) -> list[str]:
+    """Cells as the names of levels: 20.0 is "20"."""
+    return [
+        f"{value:.15g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
+        for value in values
+    ]

@@ -1,0 +1,104 @@
+"""What kind each column is, and why, judged from the training rows alone."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from earnkeep import names
+from earnkeep.config import Columns
+from earnkeep.data import derived
+from earnkeep.data.column import ANSWERS, Column, Kind, labels
+from earnkeep.errors import InputError
+
+# The last word of a name, where the column holds whole numbers.
+CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "class", "type", "category"}
+SERIAL_WORDS = {"pid", "key", "index", "rownames", "row", "no", "nr", "number", "serial"}
+CLOCK_WORDS = {"t", "time", "day", "week", "month", "quarter", "year", "period", "trend", "age"}
+
+
+def judge(
+    cells: pd.Series, declared: Kind | None, is_kept: bool, settings: Columns
+) -> tuple[Column, str]:
+    name = cells.name
+    is_number = cells.dtype.kind in "fM" or declared is Kind.NUMERIC
+    if not is_number or declared is Kind.NOMINAL:
+        return _levelled(cells, declared is Kind.NOMINAL, settings)
+    values = derived.as_numbers(cells)
+    present = values[~np.isnan(values)]
+    if not len(present):
+        return Column(name, Kind.EMPTY), "every cell is empty"
+    if len(present) == len(values) and present.min() == present.max():
+        return Column(name, Kind.CONSTANT), f"it is {labels(cells[:1])[0]} in every row"
+    if cells.dtype.kind == "M":
+        return Column(name, Kind.DATE), "dates, used as a number of days"
+    if declared or is_kept:
+        return Column(name, Kind.NUMERIC), "numbers, as configured"
+    if np.array_equal(present, np.round(present)) and name not in settings.derived:
+        word = _last_word(name)
+        if word in CODE_WORDS:
+            column, note = _levelled(cells, False, settings)
+            return column, f"named like a code, not a quantity: {note}"
+        if _is_serial(cells.dropna(), word):
+            return Column(name, Kind.IDENTIFIER), "a serial number that differs in every row"
+    return Column(name, Kind.NUMERIC), "numbers"
+
+
+def _last_word(name: str) -> str:
+    if name == "x":  # a variable, where X is what R calls its row numbers
+        return "t"
+    if re.fullmatch(r"\(column \d+\)|Unnamed: \d+", name):
+        return "index"
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
+    return words[-1].lower() if words else ""
+
+
+def _is_serial(whole: pd.Series, word: str) -> bool:
+    if word in CLOCK_WORDS or len(whole) < 3 or not whole[:1000].is_unique or not whole.is_unique:
+        return False
+    spread, rows = np.ptp(whole.to_numpy()), np.ptp(whole.index)
+    counts_rows = spread == rows and whole.is_monotonic_increasing
+    return word in SERIAL_WORDS or counts_rows or (len(whole) >= 50 and spread <= 1.1 * rows)
+
+
+def _levelled(cells: pd.Series, is_declared: bool, settings: Columns) -> tuple[Column, str]:
+    name, counts = cells.name, cells.value_counts(sort=False)
+    spellings = Counter(dict(zip(labels(counts.index), counts.tolist(), strict=True)))
+    if not spellings:
+        return Column(name, Kind.EMPTY), "every cell is empty"
+    answers = {ANSWERS.get(names.fold(label)) for label in spellings} if len(counts) < 20 else {}
+    kind = Kind.YES_NO if answers == {"yes", "no"} and not is_declared else Kind.NOMINAL
+    column = Column(name, kind, match_case=settings.match_case)
+
+    rows: Counter[str] = Counter()
+    usual: dict[str, str] = {}
+    for label in sorted(spellings, key=lambda label: (-spellings[label], label)):
+        rows[key := column.key(label)] += spellings[label]
+        usual.setdefault(key, label)
+    if len(rows) == 1 and rows.total() == len(cells):
+        return Column(name, Kind.CONSTANT), f"it is {min(usual.values())} in every row"
+    if not is_declared and len(rows) > max(2, rows.total() / 2):
+        if np.mean([label.count(" ") for label in spellings]) >= 2:
+            return Column(name, Kind.TEXT), "free text: most rows differ"
+        return Column(name, Kind.IDENTIFIER), "a name or label: most rows differ"
+
+    note = "yes or no" if kind is Kind.YES_NO else names.count(len(rows), "level")
+    if len(rows) < len(spellings):
+        note += f", merged from {len(spellings):,} spellings (see `match_case`)"
+    if len(rows) > settings.max_levels:
+        note += f"; only the {settings.max_levels} commonest can get a weight"
+    return replace(column, levels=tuple(usual[key] for key in sorted(usual))), note
+
+
+def ordinal(cells: pd.Series, order: list[str], match_case: bool) -> tuple[Column, str]:
+    column = Column(cells.name, Kind.ORDINAL, tuple(order), match_case)
+    if len({column.key(level) for level in order}) < len(order):
+        raise InputError(f"ordinal.{cells.name}: a level is listed twice")
+    if (unknown := cells[column.encode(cells) < 0]).size:
+        raise InputError(
+            f"ordinal.{cells.name}: data row {unknown.index[0] + 1} holds"
+            f" {labels(unknown[:1])[0]!r}, which is not among {', '.join(order)}"
+        )
+    return column, f"ordered as configured: {' < '.join(order)}"

@@ -1,0 +1,37 @@
+"""The columns of a table as the studies know them."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
+
+from earnkeep.data.column import USABLE, Column
+from earnkeep.data.roster import Roster
+
+
+@dataclass(frozen=True)
+class Schema:
+    target: str
+    transform: str | None
+    derived: dict[str, str]
+    columns: list[Column]  # all but the target, in the table's order
+    candidates: list[str]  # those on offer to the selectors, usable or not
+    keep: list[str]
+    dates: list[str]  # dropped ones too, since a formula may read them
+    notes: dict[str, str]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Self:
+        schema = cls(**saved)
+        return replace(schema, columns=[Column(**column) for column in saved["columns"]])
+
+    def among_candidates(self, columns: list[str]) -> list[str]:
+        """`columns` without any noise columns."""
+        candidates = set(self.candidates)
+        return [name for name in columns if name in candidates]
+
+    @property
+    def roster(self) -> Roster:
+        aside = {c.name: None if c.kind in USABLE else self.notes[c.name] for c in self.columns}
+        return Roster(self.target, aside)

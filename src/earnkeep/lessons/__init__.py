@@ -1,0 +1,1 @@
+"""The experiments of the two lessons, a module each."""

@@ -1,0 +1,34 @@
+"""In-sample scores as random columns are added to the whole ladder."""
+
+import numpy as np
+import pandas as pd
+
+from earnkeep.config import Settings
+from earnkeep.data.sample import Sample
+from earnkeep.errors import LeftOut
+from earnkeep.lessons.ladder import prepare_ladder
+from earnkeep.linear.basis import Basis
+from earnkeep.linear.chance import random_gains
+from earnkeep.linear.criteria import criteria
+from earnkeep.study import Study, study
+
+
+@study(junk="junk_columns r2 adj_r2 aic bic")
+def junk(training: Sample, settings: Settings) -> Study:
+    design = prepare_ladder(training, settings).design
+    basis = Basis(design.problem, np.arange(design.X.shape[1]))
+    if basis.rank >= design.problem.max_rank:
+        raise LeftOut("the ladder alone uses up the rows, so no column can be added")
+    shape = (settings.junk.draws, settings.junk.columns)
+    gains = random_gains(basis, design.matrix, design.y, shape, settings.junk.seed)
+    rss = basis.rss() - np.cumulative_sum(gains, axis=1, include_initial=True)
+    counts = np.arange(rss.shape[1])
+    scores = criteria(design.problem, rss, basis.rank + counts)
+    means = {name: values.mean(axis=0) for name, values in scores.items()}
+    facts = {
+        "draws": len(gains),
+        "steps": counts[-1],
+        "r2_rises": np.count_nonzero(np.diff(means["r2"]) > 0),
+        **{f"{name}_change": values[-1] - values[0] for name, values in means.items()},
+    }
+    return Study({"junk": pd.DataFrame({"junk_columns": counts, **means})}, facts)

@@ -1,0 +1,55 @@
+"""How much a selector flatters itself when it is fitted before the split."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from earnkeep.config import Settings
+from earnkeep.data.sample import Sample
+from earnkeep.errors import LeftOut
+from earnkeep.linear.criteria import best_first, r2_score
+from earnkeep.linear.fit import fit
+from earnkeep.linear.problem import Problem
+from earnkeep.selection import sweep
+from earnkeep.selection.prepared import Prepared
+from earnkeep.study import Study, study
+
+MEASURES = ["r2_leaky", "r2_honest", "flattery"]
+HEADER = " ".join(["rows", "repeat", "k", *MEASURES])
+
+
+@study(part=HEADER)
+def leak_part(training: Sample, part: sweep.Part, settings: Settings) -> Study:
+    """`training` comes with the noise columns."""
+    rows, k = [], settings.leak.k
+    for repeat, sample in sweep.samples(training, part, settings):
+        parts = sample.structure.hold_out(settings.split.validation, settings.split.seed)
+        inner, held = (sample.take(positions).in_file_order() for positions in parts)
+        if len(inner) < k + 2 or len(held) < 2:
+            raise LeftOut(f"{len(sample):,} rows are too few to split and fit {k} terms")
+        leaky, honest = (
+            _score(Prepared.of(seen, settings), inner, held, k) for seen in (sample, inner)
+        )
+        rows.append((len(sample), repeat, k, leaky, honest, leaky - honest))
+    return Study({"part": rows}, {})
+
+
+def _score(seen: Prepared, inner: Sample, held: Sample, k: int) -> float:
+    """R² on `held` of the k best terms by what was `seen`, with weights fitted on `inner`."""
+    chosen = seen.preparation.only(np.sort(best_first(seen.design.problem.correlations() ** 2)[:k]))
+    model = fit(Problem.of(chosen.rows_of(inner, fitting=True), inner.y))
+    errors = chosen.rows_of(held)[:] @ model.weights + model.intercept - held.y
+    return float(r2_score(held.y, errors @ errors))
+
+
+@study(
+    leak=HEADER,
+    leak_summary="rows repeats r2_leaky r2_leaky_low r2_leaky_high r2_honest r2_honest_low"
+    " r2_honest_high flattery flattery_low flattery_high",
+)
+def leak(parts: Sequence[Study]) -> Study:
+    table, reasons = sweep.gather(parts, [])
+    summary = sweep.over_repeats(table, ["rows"], MEASURES)
+    by_rows = dict(zip(summary["rows"].astype(str), summary["flattery"], strict=True))
+    facts = {"k": table["k"].iloc[0], "flattery_by_rows": by_rows, "rows_left_out": reasons}
+    return Study({"leak": table, "leak_summary": summary}, facts)

@@ -1,0 +1,48 @@
+"""Each term alone, set beside what it adds to all the others."""
+
+import numpy as np
+import pandas as pd
+
+from earnkeep.config import Method
+from earnkeep.data.sample import Sample
+from earnkeep.errors import LeftOut
+from earnkeep.linear.criteria import PERFECT, best_first, p_value
+from earnkeep.linear.removals import Removals
+from earnkeep.selection.prepared import Prepared
+from earnkeep.study import Study, study
+
+
+@study(scores="term column r f p rank r2 adds column_adds")
+def scores(training: Sample, settings: Method) -> Study:
+    prepared = Prepared.of(training.fit_rows(), settings)
+    problem, blocks = prepared.design.problem, prepared.design.blocks
+    if not len(blocks):
+        raise LeftOut("no column varies in enough of the fit rows")
+    table = alone(prepared).assign(adds=np.nan, column_adds=np.nan)
+    everything = Removals(problem, np.arange(len(table)))
+    if everything.rank <= problem.max_rank:
+        table["adds"] = everything.costs()
+        whole = everything.block_costs(blocks, np.arange(len(blocks)))
+        table["column_adds"] = whole[prepared.preparation.owners]
+    table = table.sort_values("rank")
+    facts = {"terms": len(table), "rows": problem.rows, "best_five": table["term"][:5].tolist()}
+    return Study({"scores": table}, facts)
+
+
+def alone(prepared: Prepared) -> pd.DataFrame:
+    """A row for each term, in their order."""
+    problem, terms = prepared.design.problem, prepared.preparation.terms
+    r, freedom = problem.correlations(), problem.rows - 2
+    # Taken from the residual itself: 1 − r² has no digits left near a perfect fit.
+    rss = np.maximum(np.square(problem.target[:, None] - problem.terms * r).sum(axis=0), PERFECT)
+    return pd.DataFrame(
+        {
+            "term": [term.name for term in terms],
+            "column": [term.column for term in terms],
+            "r": r,
+            "r2": r**2,
+            "f": r**2 / rss * freedom,
+            "p": p_value(r**2, rss, 1, freedom),
+            "rank": np.argsort(best_first(r**2)) + 1,
+        }
+    )

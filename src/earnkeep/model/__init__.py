@@ -1,0 +1,1 @@
+"""What a model is made of, how it predicts, and how it is saved."""

@@ -1,0 +1,210 @@
+"""Columns to terms. Everything here is learned from exactly the rows that a model is fitted on."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
+from itertools import groupby
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+
+from earnkeep.data.column import CATEGORIES, Column, Kind
+from earnkeep.data.sample import Sample
+
+CHUNK_CELLS = 2**16  # few enough to stay in the cache through every step
+# Makes a new array with a line of encoded cells for each named column.
+Values = Callable[[Sequence[str]], np.ndarray]
+
+
+class Term(NamedTuple):
+    name: str
+    column: str
+    role: Literal["value", "missing", "level"]
+    rows: int  # that hold this level, this gap, or any value
+    fill: float = 0.0  # where a row gives nothing to go by: the median, or the level's share
+    centre: float = 0.0
+    scale: float = 1.0
+    slot: int | None = None  # of a level: see `slots`
+    low: float | None = None  # of a value: its range, less the outermost thousandth at each end
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Preparation:
+    columns: dict[str, Column]
+    terms: list[Term]  # a column's terms are neighbours
+    weighted: dict[str, list[int]]  # for each nominal column, the slots that have a term
+
+    @classmethod
+    def fit(cls, sample: Sample, min_level_rows: int, max_levels: int) -> Self:
+        # Noise goes in as it is, so there is nothing to learn.
+        found = {
+            column.name: [Term(column.name, column.name, "value", len(sample))]
+            for column in sample.columns
+            if column.kind is Kind.NOISE
+        }
+        weighted = {}
+        numbers = [c for c in sample.columns if c.kind not in (Kind.NOISE, *CATEGORIES)]
+        for chunk in _chunks(numbers, len(sample)):
+            values = sample.values([column.name for column in chunk])
+            found.update(_number_terms(chunk, values, min_level_rows))
+        for column in sample.columns:
+            if column.kind in CATEGORIES:
+                codes = sample.values([column.name])[0]
+                found[column.name] = _level_terms(column, codes, min_level_rows, max_levels)
+                weighted[column.name] = [t.slot for t in found[column.name] if t.slot is not None]
+        columns = {column.name: column for column in sample.columns if found[column.name]}
+        return cls(columns, [term for name in columns for term in found[name]], weighted)
+
+    def only(self, terms: Iterable[int]) -> Self:
+        chosen = [self.terms[term] for term in terms]
+        columns = {term.column: self.columns[term.column] for term in chosen}
+        weighted = {name: slots for name, slots in self.weighted.items() if name in columns}
+        return replace(self, columns=columns, terms=chosen, weighted=weighted)
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """For each term, the position of its column in `columns`."""
+        positions = {name: position for position, name in enumerate(self.columns)}
+        return np.array([positions[term.column] for term in self.terms], dtype=int)
+
+    def transform(self, values: Values, rows: int, fitting: bool = False) -> np.ndarray:
+        """A row for each row and a column for each term.
+
+        A rare level is the average level, but in `fitting` it is none of them. Its shares would
+        part two columns' coinciding levels by a sliver, and the fit would price that in millions.
+        """
+        prepared = np.empty((len(self.terms), rows))
+        numbers = [i for i, term in enumerate(self.terms) if term.role != "level"]
+        for chunk in _chunks(numbers, rows):
+            prepared[chunk] = self._numbers([self.terms[i] for i in chunk], values)
+        for name, chunk in self._levels():
+            column = self.columns[name]
+            lookup = np.empty((len(chunk), len(column.levels) + 2))
+            for line, term in zip(lookup, (self.terms[i] for i in chunk), strict=True):
+                line[:] = 0 if fitting else term.fill
+                line[self.weighted[name]] = 0
+                line[term.slot] = 1
+            prepared[chunk] = lookup[:, slots(column, values([name])[0])]
+        return prepared.T
+
+    def rows_of(self, sample: Sample, *, fitting: bool = False) -> "PreparedRows":
+        return PreparedRows(self, sample, fitting)
+
+    def centred(self, weights: np.ndarray, intercept: float) -> tuple[np.ndarray, float]:
+        """The same predictions, with the weights of a column's levels summing to zero."""
+        weights = weights.copy()
+        for name, terms in self._levels():
+            if len(terms) == len(self.weighted[name]):
+                intercept += weights[terms].mean()
+                weights[terms] -= weights[terms].mean()
+        return weights, float(intercept)
+
+    def pools(self, rows: int) -> dict[int, list[int]]:
+        """The terms of each column that has rare levels among its `rows`, under the first."""
+        levels = (terms for _, terms in self._levels())
+        return {ts[0]: ts for ts in levels if sum(self.terms[t].rows for t in ts) < rows}
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "columns": [asdict(column) for column in self.columns.values()],
+            "terms": [term._asdict() for term in self.terms],
+            "weighted": self.weighted,
+        }
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Self:
+        columns = {column["name"]: Column(**column) for column in saved["columns"]}
+        return cls(columns, [Term(**term) for term in saved["terms"]], saved["weighted"])
+
+    def _levels(self) -> Iterator[tuple[str, list[int]]]:
+        levels = [i for i, term in enumerate(self.terms) if term.role == "level"]
+        for name, group in groupby(levels, lambda i: self.terms[i].column):
+            yield name, list(group)
+
+    def _numbers(self, terms: list[Term], values: Values) -> np.ndarray:
+        lines = values([term.column for term in terms])
+        for line, term in zip(lines, terms, strict=True):
+            if self.columns[term.column].kind is Kind.ORDINAL:
+                line[line < 0] = np.nan  # an unknown grade says no more than a gap
+            if term.role == "missing":
+                line[:] = np.isnan(line)
+        fill, centre, scale = np.array([(t.fill, t.centre, t.scale) for t in terms]).T[..., None]
+        if np.isnan(lines.sum()):
+            np.copyto(lines, fill, where=np.isnan(lines))
+        if centre.any() or (scale != 1).any():
+            lines -= centre
+            lines /= scale
+        return lines
+
+
+@dataclass(frozen=True)
+class PreparedRows:
+    """A sample's terms, made a block of rows at a time so that a tall table is held once."""
+
+    preparation: Preparation
+    sample: Sample
+    fitting: bool
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.sample), len(self.preparation.terms)
+
+    def __getitem__(self, rows: slice) -> np.ndarray:
+        values = partial(self.sample.values, rows=rows)
+        return self.preparation.transform(values, len(self.sample.index[rows]), self.fitting)
+
+
+def slots(column: Column, codes: np.ndarray) -> np.ndarray:
+    """A level's position; after the last level comes the gap, and -1 is any unseen level."""
+    return np.where(np.isnan(codes), len(column.levels), codes).astype(int)
+
+
+def _chunks(items: list[Any], rows: int) -> Iterator[list[Any]]:
+    size = max(1, CHUNK_CELLS // max(rows, 1))
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def _number_terms(
+    columns: list[Column], values: np.ndarray, min_rows: int
+) -> Iterator[tuple[str, list[Term]]]:
+    """The median-filled value and a flag for gaps, each only if enough rows bear on it."""
+    rows, lines = values.shape[1], np.arange(len(columns))
+    values.sort(axis=1)  # gaps go last
+    gaps = np.isnan(values)
+    present = rows - gaps.sum(axis=1)
+    last = np.maximum(present - 1, 0)
+    median = (values[lines, last // 2] + values[lines, (last + 1) // 2]) / 2
+    low, high = values[lines, last // 1000], values[lines, last - last // 1000]
+    np.copyto(values, median[:, None], where=gaps)
+    values -= median[:, None]
+    unusual = np.count_nonzero(values, axis=1)
+    facts = np.column_stack([median, median + values.mean(axis=1), values.std(axis=1), low, high])
+
+    scaling: tuple[float, float]
+    for column, seen, varying, (fill, centre, scale, least, most) in zip(
+        columns, present.tolist(), unusual.tolist(), facts.tolist(), strict=True
+    ):
+        name, share, terms = column.name, 1 - seen / rows, []
+        standardize = column.kind in (Kind.NUMERIC, Kind.DATE)
+        if seen and varying >= min_rows:
+            scaling = (centre, scale) if standardize else (0.0, 1.0)
+            terms.append(Term(name, name, "value", seen, fill, *scaling, None, least, most))
+        if min(seen, rows - seen) >= min_rows:
+            scaling = (share, (share * (1 - share)) ** 0.5) if standardize else (0.0, 1.0)
+            terms.append(Term(f"{name}=missing", name, "missing", rows - seen, 0.0, *scaling))
+        yield name, terms
+
+
+def _level_terms(column: Column, codes: np.ndarray, min_rows: int, max_levels: int) -> list[Term]:
+    counts = np.bincount(slots(column, codes), minlength=len(column.levels) + 1)
+    commonest = np.sort(np.argsort(-counts, kind="stable")[:max_levels])
+    weighted = commonest[counts[commonest] >= min_rows].tolist()
+    if len(weighted) < 2:
+        return []
+    shares = counts / counts[weighted].sum()
+    labels = [*column.levels, "(empty)" if "missing" in column.levels else "missing"]
+    return [
+        Term(f"{column.name}={labels[s]}", column.name, "level", int(counts[s]), shares[s], slot=s)
+        for s in weighted
+    ]

@@ -1,1 +1,0 @@
-"""One module an experiment: rows in, tidy tables and headline facts out."""

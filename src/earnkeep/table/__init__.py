@@ -1,1 +1,0 @@
-"""From a file to numbers: reading, splitting, column kinds and preparation."""

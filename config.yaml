@@ -7,6 +7,13 @@ run: null                     # datasets to build; null builds each one whose fi
 split: {test: 0.2, validation: 0.25, seed: 42, by: null, order: null}  # by: groups; order: time
 study_rows: 20000             # ladder studies, halves, folds and resamples use at most this many
 
+# The target
+family: null                  # normal, binary or count; null: worked out from the target
+positive: null                # the level of a yes/no target whose probability is predicted
+weight: null                  # a column of sampling or importance weights
+exposure: null                # a column that a count is proportional to
+transform: null               # null: the scale is chosen; none: as it is; log: its logarithm
+
 # Columns
 read:                         # null: worked out from the file
   separator: null
@@ -23,7 +30,6 @@ numeric: []                   # these three override the inferred kind
 nominal: []
 ordinal: {}
 derived: {}                   # name: formula; a candidate only if `columns` or `keep` lists it
-transform: null               # log: model the logarithm of the target
 match_case: false             # true: "Aa" and "AA" are different levels
 min_level_rows: 5             # no weight rests on fewer rows than this
 max_levels: 100               # of a column, the commonest that can get a weight
@@ -31,6 +37,8 @@ max_levels: 100               # of a column, the commonest that can get a weight
 # Choosing a model
 decisions:
   main: {}                    # the recommended choice: forward selection under the rule `screened`
+shapes: [curves, pairs]       # what `screened` may use beyond straight lines and levels
+min_gain: 0.001               # the least share of the variation for which it keeps a column
 noise_q: 0.05                 # the level of the noise bar
 whole_columns: true           # forward, backward and best_subset take a column's terms together
 subset_nodes: 10000000        # the budget of the exact search

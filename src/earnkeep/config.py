@@ -38,6 +38,7 @@ SelectorName = Literal[
     "kbest", "rfe", "rfe_standardized", "lasso", "forward", "backward", "best_subset"
 ]
 Selectors = Annotated[list[SelectorName], BeforeValidator(_listed), Field(min_length=1)]
+Shapes = Annotated[list[Literal["curves", "pairs"]], BeforeValidator(_listed)]
 RuleName = Literal["screened", "noise", "best", "one_se", "aic", "bic"]
 
 
@@ -153,6 +154,7 @@ class Decision(Strict):
     noise: bool = False
     noise_q: Share | None = None
     whole_columns: bool | None = None
+    shapes: Shapes | None = None
 
     @model_validator(mode="after")
     def _some_k_fits(self) -> Self:
@@ -171,7 +173,11 @@ class Shared(Strict):
 class Columns(Shared):
     """The settings that say which columns are on offer, and as what."""
 
-    transform: Literal["log"] | None = None
+    family: Literal["normal", "binary", "count"] | None = None
+    positive: str | None = None
+    weight: str | None = None
+    exposure: str | None = None
+    transform: Literal["log", "none"] | None = None
     columns: Names | None = None
     drop: Names = []
     keep: Names = []
@@ -190,6 +196,8 @@ class Method(Shared):
     min_level_rows: Count = 5
     whole_columns: bool = True
     noise_q: Share = 0.05
+    shapes: Shapes = ["curves", "pairs"]
+    min_gain: Annotated[float, Field(ge=0, lt=1)] = 0.001
     subset_nodes: Count = SUBSET_NODES
     cross_validation: CrossValidation = CrossValidation()
 

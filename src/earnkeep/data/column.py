@@ -43,16 +43,20 @@ class Column:
     kind: Kind
     levels: tuple[str, ...] = ()
     match_case: bool = False
+    gap_codes: tuple[float, ...] = ()  # numbers, such as -999, that stand for a gap
 
     def __post_init__(self) -> None:
         # JSON gives a string and a list.
         object.__setattr__(self, "kind", Kind(self.kind))
         object.__setattr__(self, "levels", tuple(self.levels))
+        object.__setattr__(self, "gap_codes", tuple(self.gap_codes))
 
     def encode(self, cells: pd.Series) -> np.ndarray:
         """Numbers as they are, dates as days, and levels as their positions in `levels`."""
         if self.kind in NUMBERS:
-            return as_numbers(cells)
+            values = as_numbers(cells)
+            is_code = np.isin(values, self.gap_codes)
+            return np.where(is_code, np.nan, values) if is_code.any() else values
         positions = {self.key(level): position for position, level in enumerate(self.levels)}
         codes, distinct = pd.factorize(cells)
         # A spreadsheet may have respelled a level that looks like a number: 2.0 as 2.

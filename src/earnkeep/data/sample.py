@@ -69,6 +69,21 @@ class Sample:
         """The target as the model sees it: its logarithm under `transform: log`."""
         return self.targets[self.index]
 
+    @cached_property
+    def weights(self) -> np.ndarray | None:
+        """Scaled to a mean of 1, so that their unit does not matter."""
+        if "weight" not in self.layout:
+            return None
+        weights = self.layout["weight"].to_numpy()[self.index]
+        return weights / weights.mean()
+
+    @cached_property
+    def offset(self) -> np.ndarray | None:
+        """The logarithm of each row's exposure."""
+        if "exposure" not in self.layout:
+            return None
+        return np.log(self.layout["exposure"].to_numpy()[self.index])
+
     @property
     def structure(self) -> Structure:
         return self.whole.take(self.index)

@@ -17,6 +17,10 @@ class Schema:
     keep: list[str]
     dates: list[str]  # dropped ones too, since a formula may read them
     notes: dict[str, str]
+    family: str = "normal"
+    outcomes: list[str] | None = None  # of a yes/no target: the levels that 0 and 1 stand for
+    weight: str | None = None
+    exposure: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

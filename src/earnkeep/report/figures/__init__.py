@@ -26,7 +26,7 @@ def draw(
     results: Results,
     theme: str,
 ) -> dict[str, bytes]:
-    """The figure `name` of `earnkeep.report.figures.<module>`. The same results give the same bytes."""
+    """The figure `name` of one of these modules. The same results give the same bytes."""
     with house_style(THEMES[theme]):
         sheet = Sheet(source, target, transform, THEMES[theme])
         if reason := results.get("facts", {}).get("left_out"):

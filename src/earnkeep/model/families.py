@@ -1,0 +1,84 @@
+"""What kind of number the target is. All that differs between the kinds is in these classes."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from earnkeep.model.links import IDENTITY, LOG, LOGIT, Link
+
+SMALLEST_VARIANCE = 1e-10
+
+
+class Family(ABC):
+    name: str
+    link: Link
+    score_name: str  # of 1 − deviance / null deviance
+    is_least_squares = False  # then one solve is the whole fit
+
+    @abstractmethod
+    def variance(self, mean: np.ndarray) -> np.ndarray: ...
+
+    @abstractmethod
+    def deviance(self, y: np.ndarray, mean: np.ndarray) -> np.ndarray:
+        """Each row's share of the misfit."""
+
+    def working(self, y: np.ndarray, linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The residuals and weights of the least squares that is one Newton step from `linear`."""
+        mean = self.link.inverse(linear)
+        variance = np.maximum(self.variance(mean), SMALLEST_VARIANCE)
+        return (y - mean) / variance, variance
+
+    def null_mean(
+        self, y: np.ndarray, weights: np.ndarray | None = None, offset: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Each row's mean under the intercept alone. `offset` is the log of the exposure."""
+        exposure = np.ones(len(y)) if offset is None else np.exp(offset)
+        return exposure * (np.average(y, weights=weights) / np.average(exposure, weights=weights))
+
+    def explained(
+        self,
+        y: np.ndarray,
+        mean: np.ndarray,
+        weights: np.ndarray | None = None,
+        offset: np.ndarray | None = None,
+    ) -> float:
+        """The share of the null deviance that `mean` removes; not a number if there is none."""
+        null, left = (
+            np.average(self.deviance(y, predicted), weights=weights)
+            for predicted in (self.null_mean(y, weights, offset), mean)
+        )
+        return float(1 - left / null) if np.ptp(y) and null else np.nan
+
+
+class Normal(Family):
+    name, link, score_name, is_least_squares = "normal", IDENTITY, "R²", True
+
+    def variance(self, mean: np.ndarray) -> np.ndarray:
+        return np.ones(np.shape(mean))
+
+    def deviance(self, y: np.ndarray, mean: np.ndarray) -> np.ndarray:
+        return np.square(y - mean)
+
+
+class Binary(Family):
+    name, link, score_name = "binary", LOGIT, "deviance explained"
+
+    def variance(self, mean: np.ndarray) -> np.ndarray:
+        return mean * (1 - mean)
+
+    def deviance(self, y: np.ndarray, mean: np.ndarray) -> np.ndarray:
+        return -2 * np.log(np.maximum(np.where(y > 0, mean, 1 - mean), 1e-15))
+
+
+class Count(Family):
+    name, link, score_name = "count", LOG, "deviance explained"
+
+    def variance(self, mean: np.ndarray) -> np.ndarray:
+        return mean
+
+    def deviance(self, y: np.ndarray, mean: np.ndarray) -> np.ndarray:
+        mean = np.maximum(mean, 1e-300)
+        return 2 * (y * np.log(np.where(y > 0, y / mean, 1)) - (y - mean))
+
+
+FAMILIES: dict[str, Family] = {family.name: family for family in (Normal(), Binary(), Count())}

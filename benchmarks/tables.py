@@ -28,7 +28,7 @@ class Case:
         self.table, self.parts, self.habits = take_in(parse_cells(table, s.read, **s.demands()), s)
         self.frame = self.table.loc[self.parts.training.index]
         self.test = self.table.loc[self.parts.test.index]
-        self.schema = infer(self.frame, target, s)
+        self.schema = infer(self.frame, self.parts.target, s)
         self.training = Sample.of(self.frame, self.schema, self.parts.training)
 
     @cached_property

@@ -53,7 +53,7 @@ class Analysis:
         metrics = {
             "target": target,
             "split": case.parts.counts(),
-            "columns": columns(case.frame, case.settings)[2],
+            "columns": columns(case.frame, case.parts.target, case.settings)[2],
             "verdicts": judged.facts,
             "shortlist": shortlist(case.training, outcome.facts["columns"], case.settings).facts,
             "baselines": baselines(case.training, case.settings)[1],

@@ -114,7 +114,7 @@ def test_rows_without_a_target_and_identical_rows_are_counted():
     assert case.parts.table()["row"][:5].tolist() == [1, 2, 3, 4, 6]
     assert not set(case.frame["x"]) & set(case.test["x"])
     assert (
-        columns(case.frame, case.settings)[2]["identical_rows"]
+        columns(case.frame, case.parts.target, case.settings)[2]["identical_rows"]
         == case.frame["x"].duplicated().sum()
     )
     assert terms(case) == ["x"]
@@ -124,7 +124,7 @@ def test_rows_without_a_target_and_identical_rows_are_counted():
     ("data", "settings", "cause"),
     [
         (table(y=1.0), {}, "constant"),
-        (table(y=np.resize(["low", "high"], ROWS)), {}, "holds text"),
+        (table(y=np.resize(["low", "mid", "high"], ROWS)), {}, "holds text"),
         (table()[:5], {}, "too few rows: 5"),
         (table(), {"transform": "log"}, "positive"),
         (table(x10=X), {"keep": ["x1"]}, "no column 'x1'.*nearest"),

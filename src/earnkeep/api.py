@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike
 
 from earnkeep import names
 from earnkeep.config import SUBSET_NODES, Columns, Method
+from earnkeep.data.in_memory import TARGET
 from earnkeep.data.infer import infer
 from earnkeep.data.sample import Sample, precedence
+from earnkeep.data.target import Target
 from earnkeep.errors import InputError
 from earnkeep.linear.criteria import r2_score
 from earnkeep.linear.fit import Fit, polished_fit
@@ -22,7 +24,6 @@ from earnkeep.selection.prepared import Prepared
 from earnkeep.selection.selectors import select
 
 Table: TypeAlias = ArrayLike | pd.DataFrame
-TARGET = "(target)"
 
 
 @one_pool()
@@ -144,7 +145,7 @@ def _offer_prepared(X: pd.DataFrame, y: ArrayLike, given: list[str]) -> _Offer:
 
     frame = parsed(X, _target(y, len(X)))
     numeric = [name for name in given if name not in levelled]
-    schema = infer(frame, TARGET, Columns(numeric=numeric, nominal=levelled))
+    schema = infer(frame, Target(TARGET), Columns(numeric=numeric, nominal=levelled))
     prepared = Prepared.of(Sample.of(frame, schema), Method(min_level_rows=1))
     return _Offer(
         prepared.design,

@@ -246,7 +246,11 @@ class Dataset(Settings):
 
     def demands(self) -> dict[str, Any]:
         """How strictly each column must be read, as `parse_cells` takes it."""
-        needed = [self.target, *self.keep, *filter(None, [self.split.order])]
+        needed = [
+            self.target,
+            *self.keep,
+            *filter(None, [self.split.order, self.weight, self.exposure]),
+        ]
         return {
             "as_text": [*self.nominal, *self.ordinal],
             "wanted": None if self.columns is None else [*self.columns, *needed],

@@ -32,6 +32,7 @@ rule split:
         test="results/{dataset}/work/test.parquet",
         test_layout="results/{dataset}/work/test_layout.parquet",
         habits="results/{dataset}/work/habits.json",
+        target="results/{dataset}/work/target.json",
         facts="results/{dataset}/work/facts/split.json",
     log:
         "results/{dataset}/logs/split.log",
@@ -51,6 +52,7 @@ rule columns:
     input:
         cells=TRAINING_CELLS,
         layout=TRAINING["layout"],
+        target="results/{dataset}/work/target.json",
         settings=plan.settings("columns", "target", *COLUMNS),
     output:
         columns="results/{dataset}/work/columns.csv",

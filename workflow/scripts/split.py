@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from pathlib import Path
 
 from earnkeep.data.intake import take_in
@@ -12,4 +13,4 @@ with Job(snakemake) as job:
     store.write_rows(job.output.cells, table, parts.training.index.to_numpy())
     store.write_rows(job.output.test, table, parts.test.index.to_numpy())
     job.write(splits=parts.table(), layout=parts.training, test_layout=parts.test)
-    job.write(facts=parts.counts(), habits=habits)
+    job.write(facts=parts.counts(), habits=habits, target=asdict(parts.target))

@@ -9,12 +9,13 @@ from earnkeep.data import derived
 from earnkeep.data.column import USABLE
 from earnkeep.data.infer import infer
 from earnkeep.data.schema import Schema
+from earnkeep.data.target import Target
 
 
 def columns(
-    training: pd.DataFrame, settings: Dataset
+    training: pd.DataFrame, target: Target, settings: Dataset
 ) -> tuple[Schema, pd.DataFrame, dict[str, Any]]:
-    schema = infer(training, settings.target, settings)
+    schema = infer(training, target, settings)
     frame, offered = derived.with_derived(training, schema.derived), set(schema.candidates)
     table = pd.DataFrame(
         [

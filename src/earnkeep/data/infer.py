@@ -10,14 +10,15 @@ from earnkeep.data import derived
 from earnkeep.data.column import CATEGORIES, USABLE, Column, Kind
 from earnkeep.data.kinds import judge, ordinal
 from earnkeep.data.schema import Schema
+from earnkeep.data.target import Target
 from earnkeep.errors import InputError
 
 MAX_TERMS = 20_000
 
 
-def infer(training: pd.DataFrame, target: str, settings: Columns) -> Schema:
+def infer(training: pd.DataFrame, predicted: Target, settings: Columns) -> Schema:
     """`training` is indexed by each row's position in the file."""
-    target = names.resolve(target, training.columns, "target")
+    target = predicted.name
     for name, formula in settings.derived.items():
         read = {names.find(word, training.columns) for word in derived.inputs(name, formula)}
         if target in read:
@@ -30,6 +31,9 @@ def infer(training: pd.DataFrame, target: str, settings: Columns) -> Schema:
     keep, dropped = listed("keep", settings.keep), set(listed("drop", settings.drop))
     if both := dropped.intersection(keep):
         raise InputError(f"keep: {min(both)!r} is also in `drop`")
+    roles = {predicted.weight: "weight", predicted.exposure: "exposure"}
+    if taken := [name for name in keep if name in roles]:
+        raise InputError(f"keep: {taken[0]!r} is the {roles[taken[0]]}, and never a candidate")
     asked = listed("columns", settings.columns or []) + keep
     offered = set(asked if settings.columns is not None else [*training.columns, *asked])
     declared = dict.fromkeys(listed("numeric", settings.numeric), Kind.NUMERIC)
@@ -44,7 +48,9 @@ def infer(training: pd.DataFrame, target: str, settings: Columns) -> Schema:
     for name, cells in frame.items():
         if name == target:
             continue
-        if name in dropped:
+        if name in roles:
+            judged.append((Column(name, Kind.DROPPED), f"it is the `{roles[name]}`"))
+        elif name in dropped:
             judged.append((Column(name, Kind.DROPPED), "listed in `drop`"))
         elif grouping == [name] and name not in asked:
             judged.append((Column(name, Kind.IDENTIFIER), "it names the groups of `split.by`"))
@@ -58,7 +64,20 @@ def infer(training: pd.DataFrame, target: str, settings: Columns) -> Schema:
     notes = {column.name: note for column, note in judged}
     dates = [name for name, dtype in training.dtypes.items() if dtype.kind == "M"]
     offer = [column.name for column in candidates]
-    return Schema(target, settings.transform, settings.derived, columns, offer, keep, dates, notes)
+    return Schema(
+        target,
+        settings.transform,
+        settings.derived,
+        columns,
+        offer,
+        keep,
+        dates,
+        notes,
+        predicted.family,
+        predicted.outcomes,
+        predicted.weight,
+        predicted.exposure,
+    )
 
 
 def _check_size(candidates: list[Column], max_levels: int) -> None:

@@ -23,7 +23,8 @@ class Intake(NamedTuple):
 def take_in(table: pd.DataFrame, settings: Dataset) -> Intake:
     """A word among the test rows is a gap, and does not turn a column of numbers into levels."""
     habits: dict[str, Habit] = table.attrs.pop("habits", {})
-    parts = split(table, settings.target, settings.split, settings.transform)
+    parts = split(table, settings.target, settings)
+    table[parts.target.name] = parts.y
     levelled = set(names.matching(settings.demands()["as_text"], table.columns))
     for name in [name for name, dtype in table.dtypes.items() if dtype == "str"]:
         training = table[name].loc[parts.training.index]

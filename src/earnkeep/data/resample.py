@@ -1,7 +1,7 @@
 """Every way of dividing rows. Each respects the groups or the time order, where there is one."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -22,12 +22,25 @@ class Structure:
     """How rows depend on one another. The methods return positions among these rows."""
 
     rows: int
-    groups: np.ndarray | None = None
+    groups: np.ndarray | None = None  # of `split.by`
     times: np.ndarray | None = None
+    strata: np.ndarray | None = None  # a yes/no target, whose share every division keeps
+    copies: np.ndarray | None = None  # copies of a row share a label, and any group or time
+    clusters: np.ndarray | None = None  # groups that were found, which divide nothing by themselves
 
     def take(self, index: np.ndarray) -> Self:
-        groups, times = (None if by is None else by[index] for by in (self.groups, self.times))
-        return type(self)(len(index), groups, times)
+        labels = {name: by[index] for name, by in vars(self).items() if isinstance(by, np.ndarray)}
+        return replace(self, rows=len(index), **labels)
+
+    def across_groups(self) -> Self:
+        """Its divisions hold out whole groups, set or found: they score new groups."""
+        if self.groups is not None or self.clusters is None:
+            return self
+        return replace(self, groups=linked(self.clusters, self.copies), times=None)
+
+    def within_groups(self) -> Self:
+        """Its divisions ignore the groups: they score new rows of known groups."""
+        return replace(self, groups=None)
 
     def hold_out(self, share: float, seed: int) -> Parts:
         """The rows that remain, and the `share` held out: the latest, or a random one."""
@@ -37,7 +50,7 @@ class Structure:
             cut = _nearest_boundary(self.times[order], self.rows - held)
             return order[:cut], order[cut:]
         order = self._shuffled(seed)
-        cut = held if self.groups is None else _nearest_boundary(self.groups[order], held)
+        cut = held if self._bound is None else _nearest_boundary(self._bound[order], held)
         return order[cut:], order[:cut]
 
     def draw(self, rows: int, seed: int) -> np.ndarray:
@@ -46,12 +59,12 @@ class Structure:
 
     def scatter(self, share: float, seed: int) -> Parts:
         """Like `hold_out`, but it differs from seed to seed for time-ordered rows too."""
-        return type(self)(self.rows, self.units()).hold_out(share, seed)
+        return replace(self, groups=self.units(), times=None).hold_out(share, seed)
 
     def units(self) -> np.ndarray | None:
         """Labels of the sets of rows that are taken as independent of one another."""
         if self.times is None:
-            return self.groups
+            return self._bound
         return np.searchsorted(np.sort(self.times), self.times) * STRETCHES // self.rows
 
     def folds(self, count: int, repeats: int, seed: int) -> list[Parts]:
@@ -61,22 +74,67 @@ class Structure:
             marks = np.linspace(self.rows / 2, self.rows, count + 1)[:-1]
             cuts = sorted({_nearest_boundary(self.times[order], round(mark)) for mark in marks})
             return [(order[:a], order[a:b]) for a, b in zip(cuts, [*cuts[1:], None], strict=True)]
-        groups = np.arange(self.rows) if self.groups is None else self.groups
-        distinct, members = np.unique(groups, return_inverse=True)
-        if len(distinct) < 2:
+        members, units = self._members()
+        if units < 2:
             raise LeftOut("the rows are all in one group")
         return [
             (np.flatnonzero(fold != held), np.flatnonzero(fold == held))
             for repeat in range(repeats)
-            for fold in [shuffled(len(distinct), seed + repeat)[members] % count]
-            for held in range(min(count, len(distinct)))
+            for fold in [self._dealt(members, units, seed + repeat)[members] % count]
+            for held in range(min(count, units))
         ]
 
+    @property
+    def _bound(self) -> np.ndarray | None:
+        """Labels of the rows that stay together."""
+        return self.copies if self.groups is None else self.groups
+
+    def _members(self) -> tuple[np.ndarray, int]:
+        """The unit of each row, counted from 0, and the number of units."""
+        if self._bound is None:
+            return np.arange(self.rows), self.rows
+        distinct, members = np.unique(self._bound, return_inverse=True)
+        return members, len(distinct)
+
+    def _dealt(self, members: np.ndarray, units: int, seed: int) -> np.ndarray:
+        """Each unit's turn in a random order that goes through one stratum after another."""
+        turns = shuffled(units, seed)
+        if self.strata is None:
+            return turns
+        return np.argsort(np.lexsort((turns, _mixes(self.strata, members))))
+
     def _shuffled(self, seed: int) -> np.ndarray:
-        if self.groups is None:
+        """The rows in a random order, unit by unit. Every stretch of it has the strata's shares."""
+        if self._bound is None and self.strata is None:
             return shuffled(self.rows, seed)
-        distinct, members = np.unique(self.groups, return_inverse=True)
-        return np.argsort(shuffled(len(distinct), seed)[members], kind="stable")
+        members, units = self._members()
+        turns = self._dealt(members, units, seed)
+        if self.strata is not None:
+            mixes = _mixes(self.strata, members)
+            sizes = np.bincount(mixes)
+            progress = (turns - (sizes.cumsum() - sizes)[mixes] + 0.5) / sizes[mixes]
+            turns = np.argsort(np.lexsort((turns, progress)))
+        return np.argsort(turns[members], kind="stable")
+
+
+def linked(labels: np.ndarray, others: np.ndarray | None) -> np.ndarray:
+    """Labels of the smallest sets that part no rows which share one of `labels` or of `others`."""
+    if others is None:
+        return labels
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    first, second = (np.unique(by, return_inverse=True)[1] for by in (labels, others))
+    nodes = first.max() + second.max() + 2
+    edges = coo_array((np.ones(len(first)), (first, second + first.max() + 1)), (nodes, nodes))
+    return connected_components(edges, directed=False)[1][first]
+
+
+def _mixes(strata: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Each unit's stratum: how many of its rows have the rarer outcome, in rough steps."""
+    is_rare = strata != strata[0]  # so that it does not matter which outcome is called 1
+    is_rare = ~is_rare if is_rare.mean() > 0.5 else is_rare
+    return np.ceil(2 * np.log2(1 + np.bincount(members, is_rare))).astype(int)
 
 
 def _nearest_boundary(labels: np.ndarray, position: int) -> int:

@@ -104,6 +104,12 @@ class Sample:
     def take(self, positions: np.ndarray) -> Self:
         return replace(self, index=self.index[positions])
 
+    def distinct(self) -> Self:
+        """With one row of each set of copies: the first of those in play."""
+        if self.whole.copies is None:
+            return self
+        return self.take(np.sort(np.unique(self.whole.copies[self.index], return_index=True)[1]))
+
     def in_file_order(self) -> Self:
         return replace(self, index=np.sort(self.index))
 

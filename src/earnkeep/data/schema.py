@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from earnkeep.data.column import USABLE, Column
 from earnkeep.data.roster import Roster
+from earnkeep.data.target import Target
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Schema:
         """`columns` without any noise columns."""
         candidates = set(self.candidates)
         return [name for name in columns if name in candidates]
+
+    @property
+    def predicted(self) -> Target:
+        return Target(self.target, self.family, self.outcomes, self.weight, self.exposure)
 
     @property
     def roster(self) -> Roster:

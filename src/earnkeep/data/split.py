@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from earnkeep import names
-from earnkeep.config import Split
+from earnkeep.config import Columns, Split
 from earnkeep.data.derived import as_numbers
 from earnkeep.data.resample import Structure
+from earnkeep.data.target import Target
 from earnkeep.errors import InputError, LeftOut
 
 MIN_ROWS = 12
 MIN_FIT_ROWS = 6
+MIN_OUTCOME_ROWS = 5  # one to test, one to validate and three to fit
 
 
 @dataclass(frozen=True)
@@ -20,12 +22,16 @@ class Parts:
     """`training` and `test` describe rows, in file order, and are indexed by file position.
 
     Both have `noise_row`. `training` also has `is_validation`, `turn` (the order in which the
-    split returned the row), and `group` or `time` where the split has them.
+    split returned the row). Where they apply, both have `group`, `time`, `stratum`, `copy`,
+    `weight` and `exposure`.
     """
 
     training: pd.DataFrame
     test: pd.DataFrame
+    target: Target
+    y: pd.Series  # the target of both, as numbers
     without_target: int
+    weightless: int  # rows left out for a weight or an exposure of 0
 
     def counts(self) -> dict[str, int]:
         validation = int(self.training["is_validation"].sum())
@@ -35,6 +41,7 @@ class Parts:
             "validation": validation,
             "test": len(self.test),
             "without_target": self.without_target,
+            "weightless": self.weightless,
         }
 
     def table(self) -> pd.DataFrame:
@@ -44,47 +51,88 @@ class Parts:
         return pd.DataFrame({"row": parts.index, "part": parts.to_numpy()})
 
 
-def split(frame: pd.DataFrame, target: str, settings: Split, transform: str | None) -> Parts:
-    y = _target(frame[names.resolve(target, frame.columns, "target")], transform)
-    rows = pd.DataFrame(index=frame.index[~np.isnan(y)])
+def split(frame: pd.DataFrame, name: str, settings: Columns) -> Parts:
+    target, rows = Target.read(frame, name, settings)
     if len(rows) < MIN_ROWS:
+        weighted = f" and {'a weight' if target.weight else 'an exposure'} above 0"
         raise InputError(
-            f"too few rows: {len(rows)} have a target, and choosing columns takes {MIN_ROWS}"
+            f"too few rows: {len(rows)} have a target"
+            f"{weighted if target.weight or target.exposure else ''},"
+            f" and choosing columns takes {MIN_ROWS}"
         )
-    rows["noise_row"] = np.arange(len(rows))
-    if settings.by:
-        rows["group"] = _groups(frame, settings.by)[rows.index]
-    if settings.order:
-        rows["time"] = _times(frame, settings.order, rows.index)
+    rows = _related(rows, frame, target, settings)
+    _check_outcomes(rows, target, MIN_OUTCOME_ROWS, "in the table")
+    parts = _divide(structure_of(rows), settings.split)
+    _check_outcomes(rows.iloc[parts[0]], target, 2, "among the fit rows")
+    return _parts(frame, rows, parts, target, settings)
 
-    fit, validation, test = _divide(structure_of(rows), settings)
-    training = rows.iloc[np.append(fit, validation)]
-    turn = np.arange(len(training))
-    training = training.assign(is_validation=turn >= len(fit), turn=turn).sort_index()
-    if not np.ptp(y[training.index]):
-        raise InputError(f"the target {target!r} is constant: there is nothing to predict")
-    return Parts(training, rows.iloc[np.sort(test)], len(frame) - len(rows))
+
+def unsplit(frame: pd.DataFrame, name: str, settings: Columns) -> Parts:
+    """Every row is a training row, however few they are."""
+    target, rows = Target.read(frame, name, settings)
+    if len(rows) < 2:
+        raise InputError(f"too few rows: {names.count(len(rows), 'sample')} to learn from")
+    rows = _related(rows, frame, target, settings)
+    try:
+        fit, validation = structure_of(rows).hold_out(
+            settings.split.validation, settings.split.seed
+        )
+    except LeftOut:
+        fit, validation = np.arange(len(rows)), np.arange(0)
+    return _parts(frame, rows, (fit, validation, np.arange(0)), target, settings)
 
 
 def structure_of(rows: pd.DataFrame) -> Structure:
-    groups, times = (rows[by].to_numpy() if by in rows else None for by in ("group", "time"))
-    return Structure(len(rows), groups, times)
+    labels = ("group", "time", "stratum", "copy")
+    return Structure(len(rows), *(rows[by].to_numpy() if by in rows else None for by in labels))
 
 
-def _target(cells: pd.Series, transform: str | None) -> np.ndarray:
-    if cells.dtype.kind != "f":
-        example = cells.dropna().iloc[0] if cells.notna().any() else ""
-        what = "dates" if cells.dtype.kind == "M" else "text"
-        raise InputError(
-            f"the target {cells.name!r} holds {what}, such as {str(example)!r}."
-            " A linear model predicts a number; for yes and no, write 1 and 0."
-        )
-    if transform == "log" and (low := cells[cells <= 0]).size:
-        raise InputError(
-            f"transform: log needs a positive target, but data row {low.index[0] + 1}"
-            f" of {cells.name!r} holds {low.iloc[0]:g}"
-        )
-    return cells.to_numpy()
+def _related(
+    rows: pd.DataFrame, frame: pd.DataFrame, target: Target, settings: Columns
+) -> pd.DataFrame:
+    """`rows`, with all that bears on how they may be divided."""
+    rows = rows.assign(noise_row=np.arange(len(rows)))
+    if settings.split.by:
+        rows["group"] = _groups(frame, settings.split.by)[rows.index]
+    if settings.split.order:
+        rows["time"] = _times(frame, settings.split.order, rows.index)
+    if target.outcomes:
+        rows["stratum"] = rows["y"].astype(bool)
+    return rows
+
+
+def _parts(
+    frame: pd.DataFrame,
+    rows: pd.DataFrame,
+    parts: tuple[np.ndarray, np.ndarray, np.ndarray],
+    target: Target,
+    settings: Columns,
+) -> Parts:
+    (fit, validation, test), y = parts, rows.pop("y")
+    training = rows.iloc[np.append(fit, validation)]
+    turn = np.arange(len(training))
+    training = training.assign(is_validation=turn >= len(fit), turn=turn).sort_index()
+    if not np.ptp(seen := y[training.index].to_numpy()):
+        raise InputError(f"the target {target.name!r} is constant: there is nothing to predict")
+    settled = target.facing(seen, settings.positive)
+    without = int(frame[target.name].isna().sum())
+    return Parts(
+        training,
+        rows.iloc[np.sort(test)],
+        settled,
+        y if settled == target else 1 - y,
+        without,
+        len(frame) - without - len(rows),
+    )
+
+
+def _check_outcomes(rows: pd.DataFrame, target: Target, needed: int, where: str) -> None:
+    for value, outcome in enumerate(target.outcomes or ()):
+        if (found := int((rows["y"] == value).sum())) < needed:
+            raise InputError(
+                f"too few rows: the target {target.name!r} is {outcome!r} in"
+                f" {names.count(found, 'row')} {where}, and each outcome needs {needed}"
+            )
 
 
 def _groups(frame: pd.DataFrame, by: list[str]) -> np.ndarray:

@@ -21,7 +21,10 @@ SPLIT = ("split.validation", "split.seed")
 PREPARATION = ("min_level_rows", "max_levels", "whole_columns", "subset_nodes")
 METHOD = tuple(Method.model_fields)
 COLUMNS = tuple(Columns.model_fields)
-READING = ("split", "transform", "columns", "keep", "drop", "nominal", "ordinal")
+READING = (
+    *("split", "transform", "family", "positive", "weight", "exposure", "match_case"),
+    *("columns", "keep", "drop", "nominal", "ordinal"),
+)
 SAMPLING = ("study_rows", "sample_seed")
 SWEEP = ("sample_seed", "sweep_validation_rows", *PREPARATION)
 

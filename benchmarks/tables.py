@@ -11,7 +11,6 @@ from earnkeep.data.infer import infer
 from earnkeep.data.intake import take_in
 from earnkeep.data.noise import noise_blocks
 from earnkeep.data.sample import Sample
-from earnkeep.reading.cells import parse_cells
 
 
 def real_table(package: str, name: str) -> pd.DataFrame:
@@ -25,7 +24,7 @@ class Case:
 
     def __init__(self, table: pd.DataFrame, target: str, **settings: Any) -> None:
         self.settings = s = Dataset.model_validate({"path": "", "target": target} | settings)
-        self.table, self.parts, self.habits = take_in(parse_cells(table, s.read, **s.demands()), s)
+        self.table, self.parts, self.habits, self.remarks = take_in(table, s)
         self.frame = self.table.loc[self.parts.training.index]
         self.test = self.table.loc[self.parts.test.index]
         self.schema = infer(self.frame, self.parts.target, s)

@@ -14,7 +14,7 @@ from earnkeep.data.infer import infer
 from earnkeep.data.intake import take_in
 from earnkeep.data.sample import Sample
 from earnkeep.pipeline import files
-from earnkeep.reading.read import read_cells, read_table
+from earnkeep.reading.read import read_cells
 
 NUMBERS = np.arange(1, 121) % 28 + 1
 DECIMAL_COMMAS = [f"{n},5" for n in NUMBERS[::-1]]
@@ -28,7 +28,7 @@ def trained(tmp_path):
         table = pd.DataFrame({name: cells, **others, "y": effects})
         table.to_csv(tmp_path / "t.csv", sep=";", index=False)
         settings = Dataset(path="t.csv", target="y", columns=[name])
-        table, parts, habits = take_in(read_table(tmp_path / "t.csv"), settings)
+        table, parts, habits, _ = take_in(tmp_path / "t.csv", settings)
         frame = table.loc[parts.training.index]
         sample = Sample.of(frame, infer(frame, parts.target, settings), parts.training)
         outcome = decision(sample, Decision(), settings, habits)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from earnkeep import names
 from earnkeep.config import SUBSET_NODES, Columns, Method
+from earnkeep.data.arrays import as_matrix, as_target, plain
 from earnkeep.data.in_memory import TARGET
 from earnkeep.data.infer import infer
 from earnkeep.data.sample import Sample, precedence
@@ -34,8 +35,8 @@ def least_squares(X: Table, y: ArrayLike) -> Fit:
     >>> model.weights.round(9), round(model.intercept, 9), model.rank
     (array([2.]), 1.0, 1)
     """
-    matrix = _matrix(X, "X")
-    design = _factored(matrix, _target(y, len(matrix)))
+    matrix = as_matrix(X)
+    design = _factored(matrix, as_target(y, X))
     return polished_fit(design.problem, matrix, design.y)
 
 
@@ -47,7 +48,7 @@ def k_curve(
     offer = _offer(X, y)
     path = select(selector, offer.design)
     rows = offer.prepare(X_validation)
-    target = _target(y_validation, rows.shape[0], "y_validation")
+    target = as_target(y_validation, X_validation, "y_validation")
     errors = path.squared_errors(rows, target)
     if not np.isfinite(errors).all():
         raise InputError("X_validation holds NaN or infinity")
@@ -112,10 +113,10 @@ class _Offer(NamedTuple):
 
 def _offer(X: Table, y: ArrayLike) -> _Offer:
     if not isinstance(X, pd.DataFrame):
-        matrix = _matrix(X, "X")
+        matrix = as_matrix(X)
         given = [f"x{position}" for position in range(matrix.shape[1])]
-        design = _factored(matrix, _target(y, len(matrix)))
-        return _Offer(design, given, lambda _: given, lambda new: _matrix(new, width=len(given)))
+        design = _factored(matrix, as_target(y, X))
+        return _Offer(design, given, lambda _: given, lambda new: _rows(new, len(given)))
 
     X, given = _typed(X), [str(name) for name in X.columns]
     if len(set(given)) < len(given):
@@ -125,10 +126,10 @@ def _offer(X: Table, y: ArrayLike) -> _Offer:
     order = sorted(range(len(given)), key=lambda position: precedence(given[position]))
     labels = [given[position] for position in order]
     return _Offer(
-        _factored(_matrix(X, "X")[:, order], _target(y, len(X))),
+        _factored(as_matrix(X)[:, order], as_target(y, X)),
         given,
         lambda _: labels,
-        lambda new: _matrix(_aligned(new, X.columns), width=len(given))[:, order],
+        lambda new: _rows(_aligned(new, X.columns), len(given))[:, order],
     )
 
 
@@ -143,7 +144,7 @@ def _offer_prepared(X: pd.DataFrame, y: ArrayLike, given: list[str]) -> _Offer:
         cells = parse_cells(cells.reset_index(drop=True), as_text=levelled)
         return cells.assign(**{TARGET: target})
 
-    frame = parsed(X, _target(y, len(X)))
+    frame = parsed(X, as_target(y, X))
     numeric = [name for name in given if name not in levelled]
     schema = infer(frame, Target(TARGET), Columns(numeric=numeric, nominal=levelled))
     prepared = Prepared.of(Sample.of(frame, schema), Method(min_level_rows=1))
@@ -159,7 +160,8 @@ def _typed(table: pd.DataFrame) -> pd.DataFrame:
     """Numbers held as objects are numbers, and so are flags."""
     if all(dtype.kind in "fiu" for dtype in table.dtypes):
         return table
-    return table.infer_objects().apply(lambda c: c.astype(float) if c.dtype.kind == "b" else c)
+    table = plain(table.infer_objects())
+    return table.apply(lambda c: c.astype(float) if c.dtype.kind == "b" else c)
 
 
 def _aligned(table: Table, columns: pd.Index) -> Table:
@@ -170,34 +172,10 @@ def _aligned(table: Table, columns: pd.Index) -> Table:
     return table[columns]
 
 
+def _rows(table: Table, width: int) -> np.ndarray:
+    return as_matrix(table, "X_validation", width)
+
+
 def _factored(X: np.ndarray, y: np.ndarray) -> Design:
     with np.errstate(invalid="ignore", over="ignore"):  # refused by Problem.of, in plain words
         return Design.of(X, y)
-
-
-def _matrix(table: Table, name: str = "X_validation", width: int | None = None) -> np.ndarray:
-    matrix = _numbers(table, name)
-    matrix = matrix[:, None] if matrix.ndim == 1 else matrix
-    if matrix.ndim != 2 or width not in (None, matrix.shape[1]):
-        raise InputError(f"{name} has shape {matrix.shape}, not (rows, {width or 'columns'})")
-    return matrix
-
-
-def _target(y: ArrayLike, rows: int, name: str = "y") -> np.ndarray:
-    target = _numbers(y, name)
-    if target.shape not in ((rows,), (rows, 1)):
-        raise InputError(f"{name} has shape {target.shape}, but there are {rows} rows")
-    if not np.isfinite(target).all():
-        raise InputError(f"{name} holds NaN or infinity")
-    if rows < 2 or not np.ptp(target):
-        raise InputError(f"{name} is constant: there is nothing to predict")
-    return target.ravel()
-
-
-def _numbers(values: Table, name: str) -> np.ndarray:
-    if isinstance(values, pd.DataFrame | pd.Series) and values.isna().any(axis=None):
-        raise InputError(f"{name} holds NaN")  # a missing date would become a number
-    try:
-        return np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} should hold numbers: {error}") from None

@@ -7,14 +7,13 @@ from earnkeep.config import Dataset, Read
 from earnkeep.data.column import CATEGORIES, USABLE, Kind
 from earnkeep.data.infer import infer
 from earnkeep.data.intake import take_in
-from earnkeep.reading.read import read_table
 from earnkeep.words import config_lines, flow
 
 
 def starter_config(name: str, path: Path, target: str, read: Read) -> str:
     """Run as it is, it gives the same results as no config at all."""
     defaults = Dataset(path=str(path), target=target, read=read)
-    table, parts, _ = take_in(read_table(path, read), defaults)
+    table, parts, *_ = take_in(path, defaults)
     schema = infer(table.loc[parts.training.index], parts.target, defaults)
 
     settings = {"path": str(path), "target": schema.target}

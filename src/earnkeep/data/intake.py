@@ -11,6 +11,8 @@ from earnkeep.config import Dataset
 from earnkeep.data.split import Parts, split
 from earnkeep.errors import InputError
 from earnkeep.reading.cells import Parser
+from earnkeep.reading.read import Source, read_table
+from earnkeep.reading.remarks import Remark
 from earnkeep.reading.spelling import Habit, is_gap, quantity
 
 
@@ -18,10 +20,12 @@ class Intake(NamedTuple):
     table: pd.DataFrame
     parts: Parts
     habits: dict[str, Any]  # as JSON
+    remarks: list[Remark]
 
 
-def take_in(table: pd.DataFrame, settings: Dataset) -> Intake:
+def take_in(source: Source, settings: Dataset) -> Intake:
     """A word among the test rows is a gap, and does not turn a column of numbers into levels."""
+    table = read_table(source, settings.read, **settings.demands())
     habits: dict[str, Habit] = table.attrs.pop("habits", {})
     parts = split(table, settings.target, settings)
     table[parts.target.name] = parts.y
@@ -40,7 +44,7 @@ def take_in(table: pd.DataFrame, settings: Dataset) -> Intake:
                 values = {cell: _value(cell, habit) for cell in others.dropna().unique()}
                 rest = others.map(values).astype(float)
                 table[name] = pd.concat([numbers, rest.mask(rest.isin(parser.gap_codes))])
-    return Intake(table, parts, {name: habit._asdict() for name, habit in habits.items()})
+    return Intake(table, parts, {name: habit._asdict() for name, habit in habits.items()}, [])
 
 
 def _starts_with_numbers(cells: pd.Series) -> bool:

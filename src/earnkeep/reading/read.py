@@ -1,8 +1,9 @@
 """Reading a table as people save it. docs/reading.md describes what is read and what is refused."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -15,8 +16,11 @@ from earnkeep.reading.cells import DEFAULTS, Parser, parse_cells
 __all__ = ["parse_cells", "read_cells", "read_table"]
 
 
+Source: TypeAlias = Any  # a path; a pandas or polars DataFrame; an Arrow table
+
+
 def read_table(
-    path: Path,
+    source: Source,
     read: Read = DEFAULTS,
     *,
     as_text: Collection[str] = (),
@@ -24,8 +28,11 @@ def read_table(
     unwanted: Collection[str] = (),
 ) -> pd.DataFrame:
     """The file's data rows, typed as `parse_cells` describes, with `attrs["habits"]`."""
-    with _refusals_naming(path):
-        parser = Parser(_load(path, read, convert=True), read)
+    is_file = isinstance(source, str | Path)
+    with _refusals_naming(source) if is_file else nullcontext():
+        parser = Parser(
+            _load(Path(source), read, convert=True) if is_file else as_frame(source), read
+        )
         table = totals.with_subtotals_emptied(parser.table(as_text, wanted, unwanted))
         totals.refuse_unlabelled(table)
         table.attrs["habits"] = parser.habits
@@ -36,6 +43,14 @@ def read_cells(path: Path, read: Read = DEFAULTS) -> pd.DataFrame:
     """The same rows and header as `read_table` gives, with the cells as the file has them."""
     with _refusals_naming(path):
         return _load(path, read, convert=False)
+
+
+def as_frame(table: Any) -> pd.DataFrame:
+    if isinstance(table, pd.DataFrame):
+        return table
+    if not hasattr(table, "__arrow_c_stream__"):
+        raise InputError(f"the table should be a path or a DataFrame, not a {type(table).__name__}")
+    return pa.table(table).to_pandas()
 
 
 @contextmanager

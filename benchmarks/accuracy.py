@@ -16,7 +16,8 @@ from sklearn.linear_model import LassoCV, LinearRegression
 from sklearn.metrics import r2_score
 
 from benchmarks.functions import kbest_pipeline, loop_over_k
-from benchmarks.tables import Case, real_table
+from benchmarks.tables import real_table
+from earnkeep import analyze
 from earnkeep.config import Decision
 from earnkeep.data.column import Kind
 from earnkeep.data.sample import Sample
@@ -51,10 +52,8 @@ def _peers(X: np.ndarray, y: np.ndarray, held: np.ndarray) -> Iterator[tuple[Any
 
 
 def _one_split(table: pd.DataFrame, target: str, seed: int) -> Iterator[tuple[str, float, int]]:
-    case = Case(table, target, split={"seed": seed}, noise={"seed": seed})
-    test = Sample.of(case.test, case.schema).with_noise(
-        list(case.noise[case.parts.test["noise_row"]].T)
-    )
+    case = analyze(table, target, split={"seed": seed}, noise={"seed": seed})
+    test = Sample.of(case.test, case.schema).with_noise(case.noise(case.test_layout))
     main = decide(case.with_noise, Decision(), case.settings)[1]
     preparation = main.prepared.preparation
     is_noise = np.array(

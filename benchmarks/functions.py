@@ -11,9 +11,8 @@ from sklearn.feature_selection import RFE, SelectKBest, SequentialFeatureSelecto
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from benchmarks.tables import Case
 from benchmarks.timing import Comparison, best_time
-from earnkeep import Selector, k_curve
+from earnkeep import Selector, analyze, k_curve
 from earnkeep.lessons.junk import junk
 from earnkeep.lessons.noise_bar import noise_bar
 
@@ -87,7 +86,7 @@ def _own_k(rows: int, columns: int) -> Comparison:
 def _random_columns() -> Comparison:
     X, y = planted(200, REAL)
     table = pd.DataFrame(X[:, :3]).add_prefix("x").assign(y=y)
-    case = Case(table, "y", split={"test": 0}, ladder=["*"])
+    case = analyze(table, "y", split={"test": 0}, ladder=["*"])
 
     def r2(*columns: np.ndarray) -> float:
         return (

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from benchmarks.tables import Case
+from earnkeep import analyze
 from earnkeep.data.listings import listings
 
 ROOT = Path(__file__).parents[1]
@@ -23,4 +23,4 @@ def table(name):
 
 def case(name, **changes):
     entry = {k: v for k, v in CONFIG["datasets"][name].items() if k != "synthetic"}
-    return Case(table(name), **entry | changes)
+    return analyze(table(name), **entry | changes)

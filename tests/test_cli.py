@@ -7,7 +7,7 @@ import pytest
 import yaml
 from runs import ROOT, homes
 
-from benchmarks.tables import Case
+from earnkeep import analyze
 from earnkeep.cli import main
 from earnkeep.pipeline.resolve import resolve
 
@@ -86,5 +86,5 @@ def test_init_prints_a_config_that_changes_nothing(tmp_path, capsys):
     printed = capsys.readouterr().out
     assert "# - id  # identifier" in printed
     dataset = resolve(ROOT, yaml.safe_load(printed)).datasets["t"]
-    configured = Case(table, dataset.target, columns=dataset.columns)
-    assert configured.training.columns == Case(table, "price").training.columns
+    configured = analyze(table, dataset.target, columns=dataset.columns)
+    assert configured.training.columns == analyze(table, "price").training.columns

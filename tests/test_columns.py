@@ -1,13 +1,10 @@
 """Kinds, derived columns, splits and preparation."""
 
-import analysis
 import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.tables import Case
-from earnkeep import InputError
-from earnkeep.answer.columns import columns
+from earnkeep import InputError, analyze
 from earnkeep.data.derived import evaluate
 from earnkeep.data.resample import Structure
 from earnkeep.selection.prepared import Prepared
@@ -46,27 +43,27 @@ def terms(case, rows=None):
     ],
 )
 def test_kinds_are_inferred(name, cells, kind):
-    assert Case(table(**{name: cells}), "y").schema.columns[1].kind == kind
+    assert analyze(table(**{name: cells}), "y").schema.columns[1].kind == kind
 
 
 def test_kinds_come_from_the_training_rows_alone():
-    test_rows = Case(table(), "y").test.index
-    case = Case(table(flag=np.isin(range(ROWS), test_rows) * 1.0), "y")
+    test_rows = analyze(table(), "y").test.index
+    case = analyze(table(flag=np.isin(range(ROWS), test_rows) * 1.0), "y")
     assert case.schema.columns[1].kind == "constant"
 
 
 def test_letter_case_of_names_and_levels_is_ignored_unless_asked():
     data = table(Gene=np.resize(["AA", "Aa.", "AA", "bb"], ROWS))
-    assert terms(Case(data, "Y", columns=["GENE"])) == ["Gene=AA", "Gene=bb"]
-    assert len(terms(Case(data, "y", columns=["gene"], match_case=True))) == 3
+    assert terms(analyze(data, "Y", columns=["GENE"])) == ["Gene=AA", "Gene=bb"]
+    assert len(terms(analyze(data, "y", columns=["gene"], match_case=True))) == 3
 
 
 def test_no_weight_rests_on_a_handful_of_rows():
     roof, pool, gappy = np.resize(["tile", "slate"], ROWS), np.zeros(ROWS), X**3
     roof[:3], pool[:3], gappy[:3] = "clay", [5, 6, 7], np.nan
     data = table(roof=roof, pool=pool, gappy=gappy)
-    assert terms(Case(data, "y")) == ["x", "roof=slate", "roof=tile", "gappy"]
-    assert {"roof=clay", "pool", "gappy=missing"} < set(terms(Case(data, "y", min_level_rows=1)))
+    assert terms(analyze(data, "y")) == ["x", "roof=slate", "roof=tile", "gappy"]
+    assert {"roof=clay", "pool", "gappy=missing"} < set(terms(analyze(data, "y", min_level_rows=1)))
 
 
 def test_a_rare_level_does_not_prise_apart_levels_that_coincide():
@@ -75,17 +72,17 @@ def test_a_rare_level_does_not_prise_apart_levels_that_coincide():
     first[8] = "rare"
     data = table(first=first, second=second)
     data.loc[8, "y"] += 5
-    case = Case(data, "y", keep=["first", "second"], split={"test": 0})
-    assert analysis.decide(case).weights["weight"].abs().max() < 5  # that row's own error
+    case = analyze(data, "y", keep=["first", "second"], split={"test": 0})
+    assert case.decision("main").weights["weight"].abs().max() < 5  # that row's own error
 
 
 def test_no_column_explodes_with_levels():
-    case = Case(table(shop=[f"s{i % 25}" for i in range(ROWS)]), "y", max_levels=10)
+    case = analyze(table(shop=[f"s{i % 25}" for i in range(ROWS)]), "y", max_levels=10)
     assert len(terms(case)) == 11
 
 
 def test_a_column_blank_or_constant_in_one_sample_is_left_out_of_that_fit_only():
-    case = Case(
+    case = analyze(
         table(
             late=np.where(np.arange(ROWS) < 100, np.nan, X**2),
             flat=np.maximum(np.arange(ROWS) / 7, 14.62),
@@ -100,7 +97,7 @@ def test_terms_with_one_name_stay_two_terms():
     first, second = RANDOM.choice(["b=c", "d"], ROWS), RANDOM.choice(["c", "e"], ROWS)
     data = table(**{"a": first, "a=b": second})
     data["y"] += 5.0 * (first == "b=c") - 5.0 * (second == "c")
-    weights = analysis.decide(Case(data, "y")).weights.query("term == 'a=b=c'")
+    weights = analyze(data, "y").decision("main").weights.query("term == 'a=b=c'")
     assert weights.set_index("column")["weight"].to_dict() == pytest.approx(
         {"a": 2.5, "a=b": -2.5}, abs=0.3
     )
@@ -109,14 +106,11 @@ def test_terms_with_one_name_stay_two_terms():
 def test_rows_without_a_target_and_identical_rows_are_counted():
     data = pd.concat([table()] * 2, ignore_index=True)
     data.loc[[0, 5], "y"] = np.nan
-    case = Case(data, "y", split={"by": ["x", "y"]})
-    assert case.parts.counts()["without_target"] == 2
-    assert case.parts.table()["row"][:5].tolist() == [1, 2, 3, 4, 6]
+    case = analyze(data, "y", split={"by": ["x", "y"]})
+    assert case.split_study.facts["without_target"] == 2
+    assert case.split_study.tables["splits"]["row"][:5].tolist() == [1, 2, 3, 4, 6]
     assert not set(case.frame["x"]) & set(case.test["x"])
-    assert (
-        columns(case.frame, case.parts.target, case.settings)[2]["identical_rows"]
-        == case.frame["x"].duplicated().sum()
-    )
+    assert case.columns_study.facts["identical_rows"] == case.frame["x"].duplicated().sum()
     assert terms(case) == ["x"]
 
 
@@ -138,12 +132,14 @@ def test_rows_without_a_target_and_identical_rows_are_counted():
 )
 def test_refusals_name_the_cause(data, settings, cause):
     with pytest.raises(InputError, match=cause):
-        Case(data, "y", **settings)
+        analyze(data, "y", **settings).study("columns")
 
 
 def test_a_column_that_cannot_be_kept_is_refused():
     with pytest.raises(InputError, match="keep: 'flag'"):
-        analysis.decide(Case(table(flag=np.arange(ROWS) < 3), "y", keep=["flag"], min_level_rows=9))
+        analyze(table(flag=np.arange(ROWS) < 3), "y", keep=["flag"], min_level_rows=9).decision(
+            "main"
+        )
 
 
 def test_columns_not_on_offer_are_still_parsed_but_never_refused():
@@ -154,7 +150,7 @@ def test_columns_not_on_offer_are_still_parsed_but_never_refused():
     data = table(area=area, day=days.astype(str), agent_age=["about 70", *map(str, X[1:])])
     asked = {"derived": {"z": "log(area)"}, "keep": ["z"], "split": {"order": "day"}}
     for choice in ({"drop": ["a*", "day"]}, {"columns": ["x"]}):
-        case = Case(data, "y", **asked, **choice)
+        case = analyze(data, "y", **asked, **choice)
         assert terms(case) == ["x", "z"]
         assert case.test.index.min() == 160
 
@@ -202,10 +198,10 @@ def test_no_division_of_rows_parts_a_group_or_looks_ahead(seed):
 
 def test_a_word_among_the_test_rows_does_not_change_a_columns_kind():
     table = pd.DataFrame({"beds": np.arange(ROWS) % 5 + 1, "y": RANDOM.normal(size=ROWS)})
-    clean = Case(table, "y")
+    clean = analyze(table, "y")
     cells = table["beds"].astype(str).mask(table.index == clean.test.index[0], "6+")
-    worded = Case(table.assign(beds=cells), "y")
+    worded = analyze(table.assign(beds=cells), "y")
     assert worded.schema == clean.schema
     np.testing.assert_array_equal(worded.test["beds"], [np.nan, *clean.test["beds"][1:]])
-    coded = Case(table.assign(beds=cells), "y", read={"missing": ["5.0"]})
+    coded = analyze(table.assign(beds=cells), "y", read={"missing": ["5.0"]})
     assert coded.test["beds"].max() == 4

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from reference import r2
 
-from benchmarks.tables import Case
+from earnkeep import analyze
 from earnkeep.lessons.junk import junk
 from earnkeep.lessons.ladder import ladder
 from earnkeep.lessons.noise_bar import noise_bar
@@ -17,12 +17,15 @@ def case(rows=80, numbers=2, **settings):
     table = pd.DataFrame(random.normal(size=(rows, numbers))).add_prefix("x")
     table["kind"] = random.choice(list("abcd"), rows)
     table["y"] = table["x0"] + (table["kind"] == "a") + random.normal(size=rows)
-    return Case(table, "y", split={"test": 0}, ladder=["*"], min_level_rows=1, **settings)
+    return analyze(table, "y", split={"test": 0}, ladder=["*"], min_level_rows=1, **settings)
 
 
 def test_junk_equals_a_fit_for_each_model():
     c = case(junk={"draws": 4, "columns": 3, "seed": 1})
-    X, y = pd.get_dummies(c.table.drop(columns="y"), dtype=float).to_numpy(), c.table["y"]
+    X, y = (
+        pd.get_dummies(c.intake.table.drop(columns="y"), dtype=float).to_numpy(),
+        c.intake.table["y"],
+    )
     draws = np.random.default_rng(1).standard_normal((4, 3, 80))
     expected = [
         np.mean([r2(np.hstack([X, draw.T]), y, [range(6 + j)]) for draw in draws]) for j in range(4)
@@ -32,7 +35,7 @@ def test_junk_equals_a_fit_for_each_model():
 
 def test_a_nominal_column_is_held_against_as_many_random_ones():
     c = case(noise_bar={"draws": 20, "seed": 1})
-    X, y = c.table[["x0", "x1"]].to_numpy(), c.table["y"]
+    X, y = c.intake.table[["x0", "x1"]].to_numpy(), c.intake.table["y"]
     before = r2(X, y, [range(2)])
     draws = np.random.default_rng(1).standard_normal((20, 3, 80))
     gains = [r2(np.hstack([X, draw.T]), y, [range(5)]) - before for draw in draws]

@@ -3,13 +3,12 @@
 import json
 from pathlib import Path
 
-import analysis
 import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.tables import Case, real_table
-from earnkeep import InputError, Model
+from benchmarks.tables import real_table
+from earnkeep import InputError, Model, analyze
 from earnkeep.cli import main
 from earnkeep.pipeline import files
 
@@ -30,7 +29,7 @@ def homes(rows, seed=0):
 
 def fitted(table, target="price", **settings):
     return Model.from_json(
-        json.loads(files.to_json(analysis.decide(Case(table, target, **settings)).model))
+        json.loads(files.to_json(analyze(table, target, **settings).decision("main").model))
     )
 
 
@@ -42,7 +41,7 @@ def model():
 def test_an_unseen_level_is_priced_as_the_average_level(model):
     new = pd.DataFrame({"Area": 100, "town": ["ash", "Elm ", "Oak", "Yew", None]})
     priced = model.predict(new)
-    shares = Case(homes(1000), "price").frame["town"].value_counts(normalize=True).sort_index()
+    shares = analyze(homes(1000), "price").frame["town"].value_counts(normalize=True).sort_index()
     assert priced["prediction"][3:].tolist() == pytest.approx(
         [priced["prediction"][:3] @ shares.to_numpy()] * 2
     )
@@ -92,16 +91,16 @@ def test_ranges_cover_nine_fresh_rows_in_ten(transform):
     ("source", "target"), [(("ggplot2", "diamonds"), "price"), (("AER", "CPS1988"), "wage")]
 )
 def test_ranges_cover_nine_test_rows_in_ten_on_real_tables(source, target):
-    assert 0.87 <= analysis.score_of(Case(real_table(*source), target))["coverage"] <= 0.93
+    assert 0.87 <= analyze(real_table(*source), target).score["coverage"] <= 0.93
 
 
 def test_the_test_interval_covers_the_true_score():
     fresh, covered = homes(50000, seed=99), []
     for seed in range(40):
-        case = Case(homes(600, seed), "price", cross_validation={"repeats": 1})
-        outcome = analysis.decide(case)
+        case = analyze(homes(600, seed), "price", cross_validation={"repeats": 1})
+        outcome = case.decision("main")
         errors = Model.from_json(outcome.model).predict(fresh)["prediction"] - fresh["price"]
-        scores = analysis.score_of(case, outcome)
+        scores = case.score
         covered.append(
             scores["r2_low"] < 1 - np.mean(errors**2) / fresh["price"].var() < scores["r2_high"]
         )
@@ -147,7 +146,7 @@ def test_predict_prints_the_table_as_it_was_spelled_with_its_predictions(tmp_pat
 
 def test_an_example_may_name_a_column_as_the_results_do():
     table = homes(100).rename(columns={"area": "low", "junk": "example"})
-    case = Case(table, "price", examples=[{"low": 100, "example": 0, "town": "Ash"}])
-    (row,) = analysis.decide(case).examples.to_dict("records")
+    case = analyze(table, "price", examples=[{"low": 100, "example": 0, "town": "Ash"}])
+    (row,) = case.decision("main").examples.to_dict("records")
     assert row["given_low"] == 100
     assert row["low"] < row["prediction"] == pytest.approx(1e5, rel=0.05)

@@ -1,6 +1,5 @@
 """The figures, drawn from what the studies find in small seeded tables."""
 
-import json
 import subprocess
 import sys
 from functools import cache
@@ -14,18 +13,11 @@ import pandas as pd
 import pytest
 from matplotlib.text import Text
 
-from benchmarks.tables import Case
-from earnkeep.answer.baselines import baselines
-from earnkeep.answer.decision import decision
-from earnkeep.answer.decisions import decisions
-from earnkeep.answer.score import score
-from earnkeep.model.fitted import Model
-from earnkeep.pipeline.catalogue import FIGURES
-from earnkeep.pipeline.files import to_json
+from earnkeep import analyze
+from earnkeep.catalogue import FIGURES
 from earnkeep.report.figures import draw, text
 from earnkeep.report.figures.sheet import Sheet
 from earnkeep.report.figures.style import THEMES, house_style
-from earnkeep.selection.sweep import Part
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -49,7 +41,9 @@ def case_of(columns, n, target, **settings):
         "cross_validation": {"repeats": 1},
         "subset_nodes": 100,
     }
-    return Case(pd.DataFrame(X, columns=columns).assign(**{target: y}), target, **quick | settings)
+    return analyze(
+        pd.DataFrame(X, columns=columns).assign(**{target: y}), target, **quick | settings
+    )
 
 
 @cache
@@ -62,48 +56,8 @@ def case(name):
     return case_of(columns, 240, "$price$ " + LONG, transform="log", **settings)
 
 
-def run_study(case, study):
-    module, settings = import_module(f"earnkeep.studies.{study}"), case.settings
-    run, main = getattr(module, study), settings.decisions["main"]
-    if study in ("verdicts", "shortlist"):
-        kept = decision(case.training, main, settings, {}).facts["columns"]
-        return run(case.training, kept, *[main] * (study == "verdicts"), settings)
-    if not hasattr(module, f"{study}_part"):
-        return run(case.training, settings)
-    base = [column.name for column in case.training.columns[:2]]
-    noise = [column.name for column in case.with_noise.columns[len(case.training.columns) :]]
-    samples = {"offers": case.training, "noise_cost": case.with_noise.only([*base, *noise])}
-    parts = [
-        getattr(module, f"{study}_part")(
-            samples.get(study, case.with_noise),
-            Part(None, range(1)) if rows == "all" else Part(rows, range(settings.repeats)),
-            settings,
-        )
-        for rows in settings.rows
-    ]
-    return run(parts, base, 0.05) if study == "noise_cost" else run(parts)
-
-
-@cache
-def study_results(case, study):
-    if study != "decisions":
-        tables, facts = run_study(case, study)
-        tables = {name: table.reset_index(drop=True) for name, table in tables.items()}
-        return tables | {"facts": json.loads(to_json(facts))}
-    settings = case.settings
-    outcome = decision(case.training, settings.decisions["main"], settings, {})
-    others = {k: Model.from_json(v) for k, v in baselines(case.training, settings)[0].items()}
-    model = Model.from_json(outcome.model)
-    test, predictions = score(model, others, case.test, case.parts.test, settings.score)
-    return {
-        "decisions_test": decisions({"main": {"model": outcome.facts, "test": test}}),
-        "test": json.loads(to_json(test)),
-        "test_predictions": predictions,
-    }
-
-
 def results_of(figure, table="plain"):
-    return study_results(case(table), FIGURES[figure].study)
+    return case(table).behind(figure)
 
 
 def edited(results, changes):

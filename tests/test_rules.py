@@ -1,4 +1,3 @@
-import analysis
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,8 +5,8 @@ import reference
 import scipy.stats
 
 from benchmarks import calibration
-from benchmarks.tables import Case, real_table
-from earnkeep import InputError, Selector
+from benchmarks.tables import real_table
+from earnkeep import InputError, Selector, analyze
 from earnkeep.config import Decision
 from earnkeep.linear.basis import Basis
 from earnkeep.selection.bar import Bar
@@ -33,20 +32,20 @@ def chosen(case, **decision):
 @pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("selector", SELECTORS)
 def test_every_rule_finds_a_planted_signal_and_obeys_keep_and_the_budget(rule, selector):
-    case = Case(table(), "y", keep=["x9"], cross_validation={"repeats": 1})
+    case = analyze(table(), "y", keep=["x9"], cross_validation={"repeats": 1})
     assert {"x9", "x0", "x1", "x2", "x3"} <= set(chosen(case, rule=rule, selectors=[selector]))
     assert set(chosen(case, rule=rule, selectors=[selector], max_k=3)) == {"x9", "x0", "x1"}
 
 
 @pytest.mark.parametrize("rule", ["screened", "noise", "one_se", "bic"])
 def test_keeping_none_and_keeping_all_are_answers(rule):
-    assert chosen(Case(table(weights=()), "y"), rule=rule) == []
-    assert len(chosen(Case(table(weights=[1] * 10), "y"), rule=rule)) == 10
+    assert chosen(analyze(table(weights=()), "y"), rule=rule) == []
+    assert len(chosen(analyze(table(weights=[1] * 10), "y"), rule=rule)) == 10
 
 
 @pytest.mark.parametrize(("rule", "penalty"), [("aic", 2), ("bic", np.log(240))])
 def test_criteria_pick_their_minimum(rule, penalty):
-    case = Case(table(weights=[1, 0.3, 0.2, 0.15, 0.1, 0.1]), "y")
+    case = analyze(table(weights=[1, 0.3, 0.2, 0.15, 0.1, 0.1]), "y")
     X, y = case.frame.drop(columns="y").to_numpy(), case.frame["y"]
     order = reference.order_of("forward", X, y, [[term] for term in range(10)])
     values = [240 * np.log(1 - reference.r2(X, y, order[:k])) + penalty * k for k in range(11)]
@@ -54,7 +53,7 @@ def test_criteria_pick_their_minimum(rule, penalty):
 
 
 def test_one_se_selects_inside_each_fold():
-    case = Case(table(weights=[1, 0.5, 0.3, 0.2, 0.1]), "y")
+    case = analyze(table(weights=[1, 0.5, 0.3, 0.2, 0.1]), "y")
     errors = []
     for inner, held in folds(case.training, case.settings, repeats=5):
         X, y, X_held, y_held = (
@@ -73,13 +72,13 @@ def test_one_se_selects_inside_each_fold():
 
 
 def test_folds_of_one_row_pool_their_errors():
-    case = Case(table(rows=40), "y", cross_validation={"folds": 32, "repeats": 1})
-    assert 0.8 < analysis.decide(case).facts["cross_validation"]["r2"] < 1
+    case = analyze(table(rows=40), "y", cross_validation={"folds": 32, "repeats": 1})
+    assert 0.8 < case.decision("main").facts["cross_validation"]["r2"] < 1
 
 
 def test_a_budget_below_keep_is_refused():
     with pytest.raises(InputError, match="max_k is 1"):
-        chosen(Case(table(), "y", keep=["x8", "x9"]), max_k=1)
+        chosen(analyze(table(), "y", keep=["x8", "x9"]), max_k=1)
 
 
 def test_the_transformer_refuses_a_size_above_its_budget():
@@ -92,25 +91,27 @@ def test_whole_columns_can_be_switched_off():
     data["kind"] = np.resize(list("abcd"), 300)
     data["y"] += 3.0 * (data["kind"] == "c")
     for whole, terms in [(True, 4), (False, 1)]:
-        assert len(analysis.decide(Case(data, "y", whole_columns=whole)).choice["terms"]) == terms
+        assert (
+            len(analyze(data, "y", whole_columns=whole).decision("main").choice["terms"]) == terms
+        )
 
 
 def test_columns_that_work_only_together_are_found():
     data = table(weights=(), columns=40)
     data["x1"] = data["x0"] + 0.05 * data["x1"]
     data["y"] += 30 * (data["x1"] - data["x0"])
-    assert set(chosen(Case(data, "y"))) == {"x0", "x1"}
+    assert set(chosen(analyze(data, "y"))) == {"x0", "x1"}
 
 
 def test_a_stand_in_leaves_once_the_real_columns_are_in():
     data = table(weights=(1, 1))
     data["x2"] = data["x0"] + data["x1"] + 0.6 * data["x2"]
-    assert chosen(Case(data, "y"), rule="noise")[0] == "x2"
-    assert set(chosen(Case(data, "y"))) == {"x0", "x1"}
+    assert chosen(analyze(data, "y"), rule="noise")[0] == "x2"
+    assert set(chosen(analyze(data, "y"))) == {"x0", "x1"}
 
 
 def test_the_transformer_chooses_as_main_does():
-    case = Case(table(weights=[1, 0.4, 0.3, 0.2, 0.15, 0.1], columns=30), "y")
+    case = analyze(table(weights=[1, 0.4, 0.3, 0.2, 0.15, 0.1], columns=30), "y")
     selector = Selector().fit(case.frame.drop(columns="y"), case.frame["y"])
     assert set(selector.get_feature_names_out()) == set(chosen(case))
 
@@ -124,7 +125,7 @@ def test_one_mistyped_row_does_not_carry_a_column_in():
     tables = [table(seed=seed) for seed in range(40)]
     for mistyped in tables:
         mistyped.loc[1, ["x9", "y"]] = 500, 40
-    kept = [set(chosen(Case(mistyped, "y", split={"test": 0}))) for mistyped in tables]
+    kept = [set(chosen(analyze(mistyped, "y", split={"test": 0}))) for mistyped in tables]
     assert sum("x9" in columns for columns in kept) <= 5  # q alone admits two
     assert all(columns >= {"x0", "x1", "x2"} for columns in kept)
 
@@ -133,8 +134,8 @@ def test_an_effect_of_rare_levels_alone_does_not_carry_a_column_in():
     rare = table().assign(town=np.random.default_rng(0).choice(["Ash", "Elm", "Oak"], 300))
     rare.loc[:19, "town"] = [f"village {number}" for number in range(20)]
     rare.loc[:19, "y"] += 5
-    assert "town" not in chosen(Case(rare, "y"))
-    assert "town" in chosen(Case(rare.assign(y=rare["y"] + (rare["town"] == "Elm")), "y"))
+    assert "town" not in chosen(analyze(rare, "y"))
+    assert "town" in chosen(analyze(rare.assign(y=rare["y"] + (rare["town"] == "Elm")), "y"))
 
 
 @pytest.mark.parametrize("own_direction", [None, 0, 3])
@@ -172,6 +173,6 @@ def test_the_bar_still_admits_real_effects_among_dependent_rows():
 def test_random_walks_are_not_kept_beside_a_real_series():
     chicago, random = real_table("modeldata", "Chicago"), np.random.default_rng(0)
     walks = {f"walk{i}": random.normal(size=len(chicago)).cumsum() for i in range(20)}
-    kept = chosen(Case(chicago.assign(**walks), "ridership", split={"order": "date"}))
+    kept = chosen(analyze(chicago.assign(**walks), "ridership", split={"order": "date"}))
     assert kept[0] == "Clark_Lake"
     assert not walks.keys() & kept

@@ -1,8 +1,5 @@
 """Part B: every number against plain scikit-learn, and each effect that the lesson shows."""
 
-from dataclasses import replace
-
-import analysis
 import bundled
 import numpy as np
 import pandas as pd
@@ -11,15 +8,14 @@ import reference
 from sklearn.feature_selection import f_regression
 from sklearn.model_selection import train_test_split
 
-from benchmarks.tables import Case
-from earnkeep.answer.decision import decision
+from earnkeep import analyze
+from earnkeep.catalogue import Part
 from earnkeep.config import Decision
 from earnkeep.lessons.k_curve import k_curve, k_curve_part
 from earnkeep.lessons.leak import leak, leak_part
 from earnkeep.lessons.noise_cost import noise_cost, noise_cost_part
 from earnkeep.lessons.scores import scores
 from earnkeep.lessons.twins import twins
-from earnkeep.selection.sweep import Part
 
 pytestmark = pytest.mark.xdist_group("second_lesson")
 SELECTORS = ["kbest", "rfe", "rfe_standardized", "forward"]
@@ -59,7 +55,7 @@ def pairs(case):
 
 @pytest.fixture(scope="module")
 def outcomes(case):
-    return {name: analysis.decide(case, name) for name in case.settings.decisions}
+    return {name: case.decision(name) for name in case.settings.decisions}
 
 
 def curve_of(curves, rows, repeat, noise, selector):
@@ -74,7 +70,7 @@ def test_the_split_and_the_noise_are_the_lessons(case, lesson):
         == lesson.sample(200, 3).index.tolist()
     )
     assert set(case.test.index) == set(lesson.test.index)
-    assert np.array_equal(case.noise, lesson.table[lesson.noise])
+    assert np.array_equal(np.vstack([*case.noise_blocks()]), lesson.table[lesson.noise])
 
 
 @pytest.mark.parametrize(
@@ -121,10 +117,7 @@ def test_each_decision(case, lesson, outcomes, name):
     assert dict(outcome.weights[["term", "weight"]].to_numpy()) == close(
         dict(zip(kept, refit[-1].coef_, strict=True))
     )
-    case.test = pd.concat([case.table, lesson.table[lesson.noise]], axis=1).loc[case.test.index]
-    assert analysis.score_of(case, outcome)["r2"] == close(
-        refit.score(lesson.test, lesson.test["price"])
-    )
+    assert case.scored(name).test["r2"] == close(refit.score(lesson.test, lesson.test["price"]))
     examples = pd.DataFrame(
         [example | dict.fromkeys(lesson.noise, 0) for example in case.settings.examples]
     )
@@ -206,7 +199,7 @@ def test_the_leak(case, lesson):
 
 def test_the_leak_finds_skill_in_pure_noise():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 2)), columns=["x", "y"])
-    case = Case(table, "y")
+    case = analyze(table, "y")
     parts = [leak_part(case.with_noise, Part(n, range(10)), case.settings) for n in (200, 1200)]
     flattery = leak(parts).facts["flattery_by_rows"]
     assert flattery["200"] > 0.15 > flattery["1200"] > 0
@@ -235,17 +228,15 @@ def test_ames_agrees_where_terms_are_independent_and_levels_known():
     assert ours.set_index("k").loc[independent, "r2_validation"].tolist() == close(expected)
 
     asked = Decision(selectors=["kbest"], rule="best", k=[5, 10, 25])
-    outcome = decision(case.training, asked, case.settings, {})
+    case = bundled.case("ames", min_level_rows=1, decisions={"main": asked})
+    outcome = case.decision("main")
     assert outcome.choice["k"] == max(asked.k, key=lambda k: expected[k - 1])
     refit = lesson.pipeline("kbest", outcome.choice["k"], lesson.training)
     assert sorted(outcome.weights["weight"]) == close(sorted(refit[-1].coef_))
     kept = [column for column in outcome.facts["columns"] if column in lesson.nominal]
     test = lesson.test[lesson.test[kept].isin(lesson.training[kept].to_dict("list")).all(axis=1)]
-    case.test, case.parts = (
-        case.test.loc[test.index],
-        replace(case.parts, test=case.parts.test.loc[test.index]),
-    )
-    assert analysis.score_of(case, outcome)["r2"] == close(refit.score(test, test["price"]))
+    predicted = case.scored("main").test_predictions.set_index("row").loc[test.index, "prediction"]
+    assert predicted.tolist() == close(refit.predict(test).tolist())
 
 
 def test_noise_ruins_200_rows_and_barely_hurts_1800(costs):
@@ -280,6 +271,6 @@ def test_the_textbook_selector_prefers_twins_to_news(curves, outcomes):
 
 def test_main_gets_the_vendors_case_right():
     case = bundled.case("listings", decisions={"main": {"rows": 800, "noise": True}})
-    choice = analysis.decide(case).choice
+    choice = case.decision("main").choice
     assert {"area_sqm", "neighborhood", "distance_km"} <= set(choice["columns"])
     assert choice["noise_kept"] <= 1

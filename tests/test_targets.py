@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.tables import Case
+from earnkeep import analyze
 from earnkeep.config import Columns
 from earnkeep.data.in_memory import training_sample
 from earnkeep.data.resample import Structure
@@ -37,25 +37,28 @@ def with_cell(value, row=7):
     ],
 )
 def test_two_values_are_binary(common, rare, settings, outcomes, rare_is):
-    case = Case(table(np.where(RARE, rare, common)), "y", **settings)
+    case = analyze(table(np.where(RARE, rare, common)), "y", **settings)
     assert (case.schema.family, case.schema.outcomes) == ("binary", outcomes)
-    assert case.table["y"].tolist() == np.where(RARE, rare_is, 1 - rare_is).tolist()
+    assert case.intake.table["y"].tolist() == np.where(RARE, rare_is, 1 - rare_is).tolist()
 
 
 def test_spellings_of_one_outcome_are_one():
     y = np.where(RARE, "left", np.resize(["Stayed on", "Stayed on", "stayed  ON"], ROWS))
-    assert Case(table(y), "y").schema.outcomes == ["Stayed on", "left"]
+    assert analyze(table(y), "y").schema.outcomes == ["Stayed on", "left"]
 
 
 def test_family_normal_keeps_the_numbers_and_the_plain_split():
-    case, plain = Case(table(RARE * 3), "y", family="normal"), Case(table(np.arange(ROWS)), "y")
-    assert (case.schema.family, set(case.table["y"])) == ("normal", {0, 3})
-    assert case.parts.table().equals(plain.parts.table())
+    case, plain = (
+        analyze(table(RARE * 3), "y", family="normal"),
+        analyze(table(np.arange(ROWS)), "y"),
+    )
+    assert (case.schema.family, set(case.intake.table["y"])) == ("normal", {0, 3})
+    assert case.split_study.tables["splits"].equals(plain.split_study.tables["splits"])
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_every_division_keeps_the_rare_share(seed):
-    case = Case(table(RARE * 1), "y", split={"seed": seed})
+    case = analyze(table(RARE * 1), "y", split={"seed": seed})
     training, structure = case.training, case.training.structure
     assert (case.test["y"].sum(), training.validation_rows().y.sum()) == (8, 8)
     assert {training.y[held].sum() for _, held in structure.folds(4, 2, seed)} == {8}
@@ -64,8 +67,8 @@ def test_every_division_keeps_the_rare_share(seed):
 
 
 def test_the_positive_level_does_not_move_the_split():
-    first, second = (Case(table(RARE * 1), "y", positive=level) for level in "01")
-    assert first.parts.table().equals(second.parts.table())
+    first, second = (analyze(table(RARE * 1), "y", positive=level) for level in "01")
+    assert first.split_study.tables["splits"].equals(second.split_study.tables["splits"])
 
 
 def test_groups_stay_whole_and_share_out_the_rare_outcome():
@@ -79,12 +82,12 @@ def test_groups_stay_whole_and_share_out_the_rare_outcome():
 def test_weights_and_exposure_reach_every_part_and_are_no_candidates():
     counts = np.arange(ROWS) % 7
     frame = table(counts, w=with_cell(0, row=3), years=with_cell(0))
-    case = Case(frame, "y", weight="w", exposure="years")
+    case = analyze(frame, "y", weight="w", exposure="years")
     assert (case.schema.family, case.schema.candidates) == ("count", ["x"])
-    assert (case.parts.counts()["rows"], case.parts.counts()["weightless"]) == (ROWS - 2, 2)
+    assert (case.split_study.facts["rows"], case.split_study.facts["weightless"]) == (ROWS - 2, 2)
     assert np.allclose(case.training.weights, case.frame["w"] / case.frame["w"].mean())
     assert np.allclose(case.training.offset, np.log(case.frame["years"]))
-    assert case.parts.test["weight"].tolist() == case.test["w"].tolist()
+    assert case.test_layout["weight"].tolist() == case.test["w"].tolist()
 
 
 @pytest.mark.parametrize(
@@ -107,7 +110,7 @@ def test_weights_and_exposure_reach_every_part_and_are_no_candidates():
 )
 def test_refusals_name_the_cause(frame, settings, words):
     with pytest.raises(InputError, match=words):
-        Case(frame.assign(t=np.arange(ROWS)), "y", **settings)
+        analyze(frame.assign(t=np.arange(ROWS)), "y", **settings).study("columns")
 
 
 def test_a_sample_in_memory_needs_only_two_rows():

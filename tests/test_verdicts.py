@@ -1,18 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
-from analysis import verdicts_of
+from answers import verdicts_of
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 from sklearn.model_selection import cross_val_predict
 
-from benchmarks.tables import Case
+from earnkeep import analyze
 from earnkeep.answer.accuracy import scores
 from earnkeep.answer.offers import offers, offers_part
 from earnkeep.answer.shortlist import shortlist
+from earnkeep.catalogue import Part
 from earnkeep.lessons.twins import twins
 from earnkeep.selection.decide import folds
-from earnkeep.selection.sweep import Part
 
 FEW = {"resamples": {"count": 5}, "cross_validation": {"repeats": 1}}
 
@@ -85,7 +85,7 @@ def test_a_sum_is_named_whole_and_not_all_kept():
     found = verdicts_of(table, **FEW)
     (twin,) = found.index[found["verdict"] == "twin"]
     assert {twin, *found.at[twin, "twin_of"].split(" + ")} == {"a", "b", "c", "total"}
-    case = Case(table, "y")
+    case = analyze(table, "y")
     assert list(twins(case.training, case.settings).facts["sets"]) == ["a + b + c + total"]
 
 
@@ -127,7 +127,7 @@ def test_an_offer_pays_only_if_it_brings_news():
     )
     table["echo"] = table["own"] + 0.2 * random.normal(size=3000)
     table["y"] = table["own"] + 0.1 * table.filter(like="news").sum(axis=1) + table.pop("error")
-    case = Case(table, "y", offers={"news": ["news*"], "echo": ["echo"]})
+    case = analyze(table, "y", offers={"news": ["news*"], "echo": ["echo"]})
     parts = [offers_part(case.training, Part(rows, range(5)), case.settings) for rows in (50, 1600)]
     found = offers(parts)
     assert found.facts["pays_from_rows"] == {"news": 1600, "echo": None}
@@ -139,7 +139,7 @@ def test_an_offer_pays_only_if_it_brings_news():
 def test_the_shortlist_scores_the_columns_that_it_names():
     random = np.random.default_rng(0)
     X = pd.DataFrame(random.normal(size=(200, 4)), columns=list("abcd"))
-    case = Case(X.assign(y=X.sum(axis=1) + random.normal(size=200)), "y", **FEW)
+    case = analyze(X.assign(y=X.sum(axis=1) + random.normal(size=200)), "y", **FEW)
     found = shortlist(case.training, list(X), case.settings).tables["shortlist"]
     splits = [(inner.index, held.index) for inner, held in folds(case.training, case.settings)]
     for k, score in zip(found["k"], found["r2"], strict=True):

@@ -4,15 +4,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from earnkeep.analysis import Analysis, analyze
     from earnkeep.api import best_subsets, k_curve, least_squares
     from earnkeep.errors import InputError
     from earnkeep.model.fitted import Model
     from earnkeep.selection.transformer import Selector
 
-__all__ = ["InputError", "Model", "Selector", "best_subsets", "k_curve", "least_squares"]
+__all__ = [
+    "Analysis",
+    "InputError",
+    "Model",
+    "Selector",
+    "analyze",
+    "best_subsets",
+    "k_curve",
+    "least_squares",
+]
 
 # Loaded on first use, so that a job imports only what it needs.
-_HOMES = {"InputError": "errors", "Model": "model.fitted", "Selector": "selection.transformer"}
+_HOMES = {
+    "Analysis": "analysis",
+    "analyze": "analysis",
+    "InputError": "errors",
+    "Model": "model.fitted",
+    "Selector": "selection.transformer",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,8 @@
 """Every setting, with its type and default. Imports stay light: each cluster job loads this."""
 
-from typing import Annotated, Any, Literal, Self
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import (
     BaseModel,
@@ -8,9 +10,13 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    ValidationError,
     field_validator,
     model_validator,
 )
+
+from earnkeep import names
+from earnkeep.errors import InputError
 
 SUBSET_NODES = 10_000_000
 
@@ -235,6 +241,11 @@ class Settings(Columns, Method):
     offers: dict[str, Annotated[Names, Field(min_length=1)]] = {}
     examples: list[dict[str, Any]] = []
 
+    @field_validator("decisions")
+    @classmethod
+    def _with_main(cls, decisions: dict[str, Decision]) -> dict[str, Decision]:
+        return {"main": Decision()} | decisions
+
 
 class Dataset(Settings):
     target: str
@@ -262,3 +273,36 @@ class Dataset(Settings):
         if (self.path is None) == (self.synthetic is None):
             raise ValueError("give either `path` or `synthetic`")
         return self
+
+
+Section = TypeVar("Section", bound=Strict)
+
+
+def validated(
+    model: type[Section], values: Any, where: Sequence[str] = (), also: Sequence[str] = ()
+) -> Section:
+    """Refuses a mistake in plain words. `values` lie at `where`, beside the keys `also`."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+    # A union adds the name of each branch to the location.
+    place = [str(step) for step in error["loc"] if not re.search(r"\[|^constrained-", str(step))]
+    key = ".".join([*where, *place])
+    if error["type"] == "extra_forbidden":
+        known = [*_keys_at(model, place[:-1]), *(() if place[1:] else also)]
+        raise InputError(f"config: unknown key {key!r}.{names.suggest(place[-1], known)}")
+    if error["type"] == "missing":
+        raise InputError(f"config: {key} is required")
+    problem = re.sub(r"^(Value error, |Input |String )", "", error["msg"])
+    shown = "" if isinstance(error["input"], dict) else f", not {error['input']!r}"
+    raise InputError(f"config: {key}: {problem}{shown}")
+
+
+def _keys_at(model: Any, place: list[str]) -> list[str]:
+    for step in place:
+        if step in model.model_fields:  # any other step is a decision's name
+            annotation = model.model_fields[step].annotation
+            options = (annotation, *get_args(annotation))
+            model = next(o for o in options if isinstance(o, type) and issubclass(o, BaseModel))
+    return list(model.model_fields)

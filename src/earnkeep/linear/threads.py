@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
+import scipy.linalg  # noqa: F401 (only a library that is loaded can be limited)
 from threadpoolctl import ThreadpoolController
 
 

@@ -1,12 +1,13 @@
 """Result files. Each appears whole or not at all. Planning uses this too, so pandas loads late."""
 
 import json
-import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from earnkeep.study import plain
 
 
 @contextmanager
@@ -54,15 +55,4 @@ def read(path: str | Path) -> Any:
 
 
 def to_json(content: Any) -> str:
-    return json.dumps(_plain(content), indent=1, ensure_ascii=False, default=str) + "\n"
-
-
-def _plain(value: Any) -> Any:
-    """NumPy's values as Python's, and null for what is not a number."""
-    if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if hasattr(value, "tolist"):
-        return _plain(value.tolist())
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return json.dumps(plain(content), indent=1, ensure_ascii=False, default=str) + "\n"

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from earnkeep import names
-from earnkeep.config import Dataset, FolderName, Read, Settings
+from earnkeep.config import Dataset, FolderName, Read, Settings, validated
 from earnkeep.errors import InputError
 from earnkeep.pipeline import config_file
 
@@ -29,7 +29,7 @@ def resolve(root: Path, given: Mapping[str, Any]) -> Request:
     given = _without_nulls(dict(given))
     top = _merge(bundled, given)
     run, entries, data, target, name = (top.pop(key, None) for key in RUN_KEYS)
-    _validate(Settings, top, [])
+    validated(Settings, top, also=RUN_KEYS)
     own = "datasets" in given
     entries = _entries(given["datasets"] if own else entries)
     if data is not None:
@@ -40,7 +40,7 @@ def resolve(root: Path, given: Mapping[str, Any]) -> Request:
     # What the user sets at the top outranks a bundled dataset's own settings, but not their own.
     overrides = {} if own else {key: value for key, value in given.items() if key not in RUN_KEYS}
     datasets = {
-        name: _validate(Dataset, _merge(_merge(top, entry), overrides), ["datasets", name])
+        name: validated(Dataset, _merge(_merge(top, entry), overrides), ["datasets", name])
         for name, entry in entries.items()
     }
     if run is not None:
@@ -70,7 +70,7 @@ def read_settings(saved: Mapping[str, Any], pairs: list[str]) -> Read:
         key: value.strip("[]").split(",") if key == "missing" else value
         for key, _, value in (pair.partition("=") for pair in pairs)
     }
-    return _validate(Read, {**saved, **given}, ["read"])
+    return validated(Read, {**saved, **given}, ["read"])
 
 
 def _without_nulls(given: dict[str, Any]) -> dict[str, Any]:
@@ -123,30 +123,3 @@ def _locate(path: str, root: Path | None) -> Path:
     """Bundled tables lie beside the Snakefile, and all others in the working directory."""
     given = Path(path).expanduser()
     return root / given if root and not given.exists() and (root / given).exists() else given
-
-
-def _validate(model: Any, values: dict[str, Any], where: list[str]) -> Any:
-    try:
-        return model.model_validate(values)
-    except ValidationError as invalid:
-        error = invalid.errors()[0]
-    # A union adds the name of each branch to the location.
-    place = [str(step) for step in error["loc"] if not re.search(r"\[|^constrained-", str(step))]
-    key = ".".join(where + place)
-    if error["type"] == "extra_forbidden":
-        known = [*_keys_at(model, place[:-1]), *(() if where or place[1:] else RUN_KEYS)]
-        raise InputError(f"config: unknown key {key!r}.{names.suggest(place[-1], known)}")
-    if error["type"] == "missing":
-        raise InputError(f"config: {key} is required")
-    problem = re.sub(r"^(Value error, |Input |String )", "", error["msg"])
-    shown = "" if isinstance(error["input"], dict) else f", not {error['input']!r}"
-    raise InputError(f"config: {key}: {problem}{shown}")
-
-
-def _keys_at(model: Any, place: list[str]) -> list[str]:
-    for step in place:
-        if step in model.model_fields:  # any other step is a decision's name
-            annotation = model.model_fields[step].annotation
-            options = (annotation, *get_args(annotation))
-            model = next(o for o in options if isinstance(o, type) and issubclass(o, BaseModel))
-    return list(model.model_fields)

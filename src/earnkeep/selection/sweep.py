@@ -2,23 +2,16 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import pandas as pd
 
+from earnkeep.catalogue import Part
 from earnkeep.config import Settings
 from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
 from earnkeep.study import Study
 
 BAND = (0.1, 0.9)
-
-
-class Part(NamedTuple):
-    """One job's share of a sweep."""
-
-    rows: int | None  # None is all the fit rows
-    repeats: range
 
 
 def samples(training: Sample, part: Part, settings: Settings) -> Iterator[tuple[int, Sample]]:

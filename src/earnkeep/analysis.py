@@ -1,0 +1,454 @@
+"""One table, one target, one set of settings, and every result that follows from them.
+
+This is the only place where the analysis is wired. Each result imports what it needs, so that a
+job of the workflow loads no more than that, and is run again only when that code changes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial, wraps
+from html import escape
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from earnkeep import catalogue
+from earnkeep.catalogue import Part
+from earnkeep.config import Dataset, validated
+from earnkeep.errors import InputError
+from earnkeep.study import Study, plain
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+    from earnkeep.answer.decision import Outcome
+    from earnkeep.data.intake import Intake
+    from earnkeep.data.sample import Sample
+    from earnkeep.data.schema import Schema
+    from earnkeep.model.fitted import Model
+    from earnkeep.report.answer import Answer
+
+T = TypeVar("T")
+
+
+class Baselines(NamedTuple):
+    models: dict[str, Any]  # as JSON
+    ridge: dict[str, Any]
+    facts: dict[str, Any]
+
+
+class Scored(NamedTuple):
+    test: dict[str, Any]
+    test_predictions: pd.DataFrame
+
+
+def analyze(table: Any, target: str, **settings: Any) -> Analysis:
+    """Which columns of `table` earn their keep in predicting `target`.
+
+    `table` is the path of a file, or a table of pandas, polars or Arrow. The settings are those
+    of a dataset in the config. Nothing is computed until a result is asked for.
+    """
+    is_file = isinstance(table, str | PathLike)
+    source = Path(table).expanduser() if is_file else table
+    given = settings | {"target": target, "path": str(table) if is_file else ""}
+    return Analysis(source, validated(Dataset, given), source.stem if is_file else "table")
+
+
+def once(method: Callable[..., T]) -> Callable[..., T]:
+    """A result that is obtained once for each of its arguments."""
+
+    @wraps(method)
+    def recall(self: Analysis, *arguments: Any) -> T:
+        if (key := (method.__name__, *arguments)) not in self._known:
+            self._known[key] = self._obtain(key, partial(method, self, *arguments))
+        return self._known[key]
+
+    return recall
+
+
+def result(method: Callable[[Any], T]) -> cached_property[T]:
+    return cached_property(once(method))
+
+
+class Analysis:
+    """What `analyze` returns. Tables are DataFrames, as the workflow's files of those names."""
+
+    def __init__(self, source: Any, settings: Dataset, name: str) -> None:
+        self.source, self.settings, self.name = source, settings, name
+        self._known: dict[tuple[Any, ...], Any] = {}
+
+    def _obtain(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
+        """The workflow replaces this, to load what an earlier job has saved."""
+        from earnkeep.linear.threads import one_pool
+
+        with one_pool():
+            return compute()
+
+    # The answer
+
+    @property
+    def verdicts(self) -> pd.DataFrame:
+        return self.verdicts_study.tables["verdicts"]
+
+    @property
+    def shortlist(self) -> pd.DataFrame:
+        return self.shortlist_study.tables["shortlist"]
+
+    @property
+    def advice(self) -> pd.DataFrame:
+        return self.advice_study.tables["advice"]
+
+    @property
+    def offers(self) -> pd.DataFrame:
+        return self.offers_study.tables["offers"]
+
+    @property
+    def kept(self) -> list[str]:
+        return self.decision("main").facts["columns"]
+
+    @result
+    def model(self) -> Model:
+        from earnkeep.model.fitted import Model
+
+        return Model.from_json(self.decision("main").model)
+
+    @property
+    def score(self) -> dict[str, Any]:
+        return plain(self.scored("main").test)
+
+    def study(self, name: str) -> Study:
+        """The tables and facts of one of `catalogue.STUDIES`, such as "twins"."""
+        return getattr(self, f"{name}_study")
+
+    def report(self, path: str | PathLike[str]) -> None:
+        """Write report.html. This runs every study."""
+        Path(path).write_text(self.page, encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(self.summary)}</pre>"
+
+    # The rows
+
+    @result
+    def intake(self) -> Intake:
+        from earnkeep.data.intake import take_in
+
+        return take_in(self.source, self.settings)
+
+    @result
+    def split_study(self) -> Study:
+        return Study({"splits": self.intake.parts.table()}, self.intake.parts.counts())
+
+    @result
+    def habits(self) -> dict[str, Any]:
+        return self.intake.habits
+
+    @result
+    def remarks(self) -> list[Any]:
+        return plain(self.intake.remarks)
+
+    @result
+    def layout(self) -> pd.DataFrame:
+        return self.intake.parts.training
+
+    @result
+    def test_layout(self) -> pd.DataFrame:
+        return self.intake.parts.test
+
+    def cells(self, rows: np.ndarray | slice) -> pd.DataFrame:
+        """Some of the training rows, by their position among those."""
+        return self.intake.table.loc[self.layout.index[rows]]
+
+    @result
+    def frame(self) -> pd.DataFrame:
+        return self.cells(slice(None))
+
+    @result
+    def test(self) -> pd.DataFrame:
+        """The test rows, which only `scored` may ask for."""
+        return self.intake.table.loc[self.test_layout.index]
+
+    @result
+    def _columns(self) -> tuple[Schema, pd.DataFrame, dict[str, Any]]:
+        from earnkeep.answer.columns import columns
+
+        return columns(self.frame, self.intake.parts.target, self.settings)
+
+    @result
+    def schema(self) -> Schema:
+        return self._columns[0]
+
+    @result
+    def columns_study(self) -> Study:
+        return Study({"columns": self._columns[1]}, self._columns[2])
+
+    @result
+    def training(self) -> Sample:
+        from earnkeep.data.sample import Sample
+
+        return Sample.of(self.frame, self.schema, self.layout)
+
+    def noise_blocks(self) -> Iterable[np.ndarray]:
+        from earnkeep.data.noise import noise_blocks
+
+        noise = self.settings.noise
+        return noise_blocks(self.split_study.facts["rows"], noise.columns, noise.seed)
+
+    def noise(self, layout: pd.DataFrame) -> list[np.ndarray]:
+        """Each noise column, for the rows of `layout`."""
+        import numpy as np
+
+        return list(np.vstack(list(self.noise_blocks()))[layout["noise_row"]].T.copy())
+
+    @result
+    def with_noise(self) -> Sample:
+        return self.training.with_noise(self.noise(self.layout))
+
+    # Choosing models, and judging them
+
+    @once
+    def decision(self, name: str) -> Outcome:
+        from earnkeep.answer.decision import decision
+
+        chosen = self.settings.decisions[name]
+        training = self.with_noise if chosen.noise else self.training
+        return decision(training, chosen, self.settings, self.habits)
+
+    @result
+    def baselines(self) -> Baselines:
+        from earnkeep.answer.baselines import baselines
+
+        models, facts = baselines(self.training, self.settings)
+        return Baselines(models, models["ridge"], facts)
+
+    @once
+    def scored(self, name: str) -> Scored:
+        import pandas as pd
+
+        from earnkeep.answer.score import score
+        from earnkeep.data.noise import noise_names
+        from earnkeep.model.fitted import Model
+
+        test, layout = self.test, self.test_layout
+        if test.empty:
+            raise InputError("there is no test score, since `split.test` is 0")
+        if self.settings.decisions[name].noise:
+            noise = self.noise(layout)
+            named = dict(zip(noise_names(len(noise), test), noise, strict=True))
+            test = test.join(pd.DataFrame(named, test.index))
+        model = Model.from_json(self.decision(name).model)
+        others = {key: Model.from_json(saved) for key, saved in self.baselines.models.items()}
+        return Scored(*score(model, others, test, layout, self.settings.score))
+
+    @result
+    def decisions_study(self) -> Study:
+        from earnkeep.answer.decisions import decisions
+
+        facts = {name: self._about(name) for name in self.settings.decisions}
+        return Study({"decisions_test": decisions(facts)}, facts)
+
+    def _about(self, name: str) -> dict[str, Any]:
+        facts = {"model": self.decision(name).facts, "choice": self.decision(name).choice}
+        return plain(facts | ({"test": self.scored(name).test} if self.settings.split.test else {}))
+
+    @result
+    def verdicts_study(self) -> Study:
+        from earnkeep.answer.verdicts import verdicts
+
+        return verdicts(self.training, self.kept, self.settings.decisions["main"], self.settings)
+
+    @result
+    def shortlist_study(self) -> Study:
+        from earnkeep.answer.shortlist import shortlist
+
+        return shortlist(self.training, self.kept, self.settings)
+
+    @result
+    def advice_study(self) -> Study:
+        from earnkeep.answer.advice import advice
+        from earnkeep.data.sample import Sample
+
+        settings = self.settings
+        rows = self.training.at_most(settings.study_rows, settings.sample_seed).index
+        frame = self.cells(rows)
+        sample = Sample.of(frame, self.schema, self.layout.iloc[rows])
+        return advice(frame, sample, self.kept, settings.decisions["main"], settings)
+
+    @once
+    def offers_part(self, part: Part) -> Study:
+        from earnkeep.answer.offers import offers_part
+
+        return offers_part(self.training, part, self.settings)
+
+    @result
+    def offers_study(self) -> Study:
+        from earnkeep.answer.offers import offers
+
+        return offers(self._parts(self.offers_part) if self.settings.offers else [])
+
+    # The lessons
+
+    @result
+    def ladder_study(self) -> Study:
+        from earnkeep.lessons.ladder import ladder
+
+        return ladder(self.training, self.settings)
+
+    @result
+    def junk_study(self) -> Study:
+        from earnkeep.lessons.junk import junk
+
+        return junk(self.training, self.settings)
+
+    @result
+    def noise_bar_study(self) -> Study:
+        from earnkeep.lessons.noise_bar import noise_bar
+
+        return noise_bar(self.training, self.settings)
+
+    @result
+    def subsets_study(self) -> Study:
+        from earnkeep.lessons.subsets import subsets
+
+        return subsets(self.training, self.settings)
+
+    @result
+    def scores_study(self) -> Study:
+        from earnkeep.lessons.scores import scores
+
+        return scores(self.training, self.settings)
+
+    @result
+    def twins_study(self) -> Study:
+        from earnkeep.lessons.twins import twins
+
+        return twins(self.training, self.settings)
+
+    @result
+    def base(self) -> list[str]:
+        from earnkeep.lessons.base import base
+
+        return base(self.training, self.settings)
+
+    @once
+    def k_curve_part(self, part: Part) -> Study:
+        from earnkeep.lessons.k_curve import k_curve_part
+
+        return k_curve_part(self.with_noise, part, self.settings)
+
+    @result
+    def k_curve_study(self) -> Study:
+        from earnkeep.lessons.k_curve import k_curve
+
+        return k_curve(self._parts(self.k_curve_part))
+
+    @once
+    def noise_cost_part(self, part: Part) -> Study:
+        from earnkeep.lessons.noise_cost import noise_cost_part
+
+        noise = [column.name for column in self.with_noise.columns[len(self.training.columns) :]]
+        return noise_cost_part(self.with_noise.only([*self.base, *noise]), part, self.settings)
+
+    @result
+    def noise_cost_study(self) -> Study:
+        from earnkeep.lessons.noise_cost import noise_cost
+
+        parts = self._parts(self.noise_cost_part)
+        return noise_cost(parts, self.base, self.settings.noise.tolerable_cost)
+
+    @once
+    def leak_part(self, part: Part) -> Study:
+        from earnkeep.lessons.leak import leak_part
+
+        return leak_part(self.with_noise, part, self.settings)
+
+    @result
+    def leak_study(self) -> Study:
+        from earnkeep.lessons.leak import leak
+
+        return leak(self._parts(self.leak_part))
+
+    def _parts(self, sweep: Callable[[Part], Study]) -> list[Study]:
+        return [sweep(part) for part in catalogue.parts(self.settings)]
+
+    # Showing the results
+
+    @once
+    def figure(self, name: str, theme: str) -> dict[str, bytes]:
+        """One of `catalogue.FIGURES`, as "png" and "svg"."""
+        from earnkeep.report.figures import draw
+
+        settings = self.settings
+        return draw(
+            module=catalogue.FIGURES[name].module,
+            name=name,
+            source=f"{self.name} (synthetic)" if settings.synthetic else self.name,
+            target=settings.target,
+            transform=settings.transform,
+            results=self.behind(name),
+            theme=theme,
+        )
+
+    def behind(self, figure: str) -> dict[str, Any]:
+        """What a figure is drawn from."""
+        entry = catalogue.FIGURES[figure]
+        study = self.study(entry.study)
+        results = {**study.tables, "facts": plain(study.facts)}
+        if entry.needs_test_rows:
+            return results | self.scored("main")._asdict() | {"test": self.score}
+        return results
+
+    @result
+    def metrics(self) -> dict[str, Any]:
+        return self._results(catalogue.studies(self.settings))["metrics"]
+
+    @result
+    def provenance(self) -> dict[str, Any]:
+        from earnkeep.provenance import provenance
+
+        return provenance(self.settings, self.source if isinstance(self.source, Path) else None)
+
+    @result
+    def answer(self) -> Answer:
+        from earnkeep.report.answer import answer
+
+        studies = catalogue.studies(self.settings)
+        return answer(self.name, self._results(s for s in studies if s in catalogue.ANSWER))
+
+    @result
+    def summary(self) -> str:
+        from earnkeep.report.summary import summary
+
+        return summary(self.answer)
+
+    @result
+    def page(self) -> str:
+        from earnkeep.report.page import page
+
+        settings, figures = self.settings, catalogue.figures(self.settings)
+        theme = max(settings.figures.themes)  # light, if there is
+        results = self._results(catalogue.studies(settings)) | {
+            "examples": {name: self.decision(name).examples for name in settings.decisions},
+            "figures": {name: self.figure(name, theme)["svg"] for name in figures},
+        }
+        captions = {name: catalogue.FIGURES[name].caption for name in figures}
+        return page(self.answer, results, captions)
+
+    def _results(self, studies: Iterable[str]) -> dict[str, Any]:
+        """These studies, in the form that `report` takes."""
+        found = {name: self.study(name) for name in studies}
+        metrics = self.settings.model_dump(include={"target", "transform", "synthetic"})
+        metrics |= {name: study.facts for name, study in found.items()}
+        tables = {
+            name: study.tables[name]
+            for study in found.values()
+            for name in study.tables
+            if name in catalogue.SHOWN
+        }
+        return {
+            "metrics": plain(metrics | {"baselines": self.baselines.facts}),
+            "provenance": self.provenance,
+            "tables": tables | {"weights": self.decision("main").weights},
+        }

@@ -54,7 +54,7 @@ def test_streaming_blocks_of_rows_gives_the_same_fit(gap, monkeypatch):
     X = random.normal(size=(900, 4))
     X[:, 3] = X[:, 0] + gap * X[:, 3]
     y = X @ [1, 2, 3, 4] + random.normal(size=900)
-    monkeypatch.setattr(problem, "BLOCK_CELLS", 500)
+    monkeypatch.setattr("earnkeep.linear.rows.BLOCK_CELLS", 500)
     model = least_squares(X, y)
     assert model.rank == (4 if gap else 3)
     np.testing.assert_allclose(model.weights, regression().fit(X, y).coef_, rtol=1e-6)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import reference
+import scipy.sparse
 from sklearn.linear_model import lars_path
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -150,7 +151,7 @@ def test_an_unknown_name_is_refused_with_the_nearest():
         best_subsets(X, y, keep=["c11"])
 
 
-@pytest.mark.filterwarnings("ignore:No features were selected")
+@pytest.mark.filterwarnings("ignore:No features were selected", "ignore:Selector kept no")
 @parametrize_with_checks([Selector(), Selector("kbest", 1)])
 def test_scikit_learn_accepts_the_selector(estimator, check):
     check(estimator)
@@ -164,3 +165,62 @@ def test_the_selector_works_in_a_grid_search_and_keeps_its_path():
     assert selector.transform(X).columns.tolist() == ["c0", "c1", "c2"]
     assert selector.path_["k"].tolist() == list(range(1, 10))
     assert set(selector.path_["added"][:3]) == {"c0", "c1", "c2"}
+
+
+def test_a_pipeline_whose_selector_keeps_nothing_says_so():
+    X, y, *_ = planted(0)
+    pipeline = make_pipeline(Selector(), reference.regression())
+    with pytest.warns(UserWarning) as said, pytest.raises(ValueError, match="0 feature"):
+        pipeline.fit(X, np.random.default_rng(1).normal(size=len(y)))
+    assert "kept no column" in str(said[0].message)
+
+
+def test_rfe_passes_over_junk_that_its_tiny_unit_puts_first():
+    X, y, *_ = planted(0)
+    selector = Selector("rfe").fit(X.assign(junk=1e-6 * np.sin(np.arange(150))), y)
+    assert selector.path_["added"][0] == "junk"
+    assert selector.get_feature_names_out().tolist() == ["c0", "c1", "c2"]
+
+
+def test_weights_decide_which_rows_the_selector_serves():
+    X = np.random.default_rng(0).normal(size=(400, 5))
+    is_first = np.arange(400) < 100
+    y = np.where(is_first, X[:, 0], X[:, 1]) + X[:, 4][::-1] / 10
+    assert Selector(k=1).fit(X, y).get_support(indices=True).tolist() == [1]
+    weighted = Selector().fit(X, y, sample_weight=np.where(is_first, 1000, 1))
+    assert weighted.get_support(indices=True).tolist() == [0]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda X, y: {"X": X, "y": y[::-1]}, "another order"),
+        (lambda X, y: {"X": X, "y": y * 0}, "constant"),
+        (lambda X, y: {"X": np.ma.masked_greater(X.to_numpy(), 2), "y": y}, "NaN"),
+        (lambda X, y: {"X": scipy.sparse.csr_array(X), "y": y}, "sparse"),
+        (lambda X, y: {"X": X, "y": y, "sample_weight": y}, "negative"),
+    ],
+)
+def test_the_selector_names_the_cause_of_a_refusal(change, cause):
+    X, y, *_ = planted(0)
+    with pytest.raises(ValueError, match=cause):
+        Selector().fit(**change(X, pd.Series(y)))
+
+
+def test_the_selector_takes_durations_and_periods():
+    X, y, *_ = planted(0)
+    X = X.assign(
+        c0=pd.to_timedelta(X["c0"], "D"), month=pd.period_range("2001", periods=150, freq="M")
+    )
+    selector = Selector().fit(X, y)
+    assert selector.get_feature_names_out().tolist() == ["c0", "c1", "c2"]
+    np.testing.assert_allclose(selector.transform(X)[:, 0], X["c0"].dt.total_seconds())
+
+
+def test_copies_of_rows_are_no_evidence_but_coarse_rows_are():
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(60, 20)), random.normal(size=60)
+    with pytest.warns(UserWarning, match="kept no column"):
+        Selector().fit(X.repeat(10, axis=0), y.repeat(10))
+    flags = random.integers(2, size=(600, 4))
+    assert Selector().fit(flags, flags[:, 2] + random.integers(3, size=600)).support_[2]

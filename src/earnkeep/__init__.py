@@ -7,8 +7,8 @@ if TYPE_CHECKING:
     from earnkeep.analysis import Analysis, analyze
     from earnkeep.api import best_subsets, k_curve, least_squares
     from earnkeep.errors import InputError
+    from earnkeep.estimators.selector import Selector
     from earnkeep.model.fitted import Model
-    from earnkeep.selection.transformer import Selector
 
 __all__ = [
     "Analysis",
@@ -27,7 +27,7 @@ _HOMES = {
     "analyze": "analysis",
     "InputError": "errors",
     "Model": "model.fitted",
-    "Selector": "selection.transformer",
+    "Selector": "estimators.selector",
 }
 
 

@@ -18,10 +18,11 @@ from earnkeep.data.target import Target
 from earnkeep.errors import InputError
 from earnkeep.linear.criteria import r2_score
 from earnkeep.linear.fit import Fit, polished_fit
-from earnkeep.linear.problem import Rows
+from earnkeep.linear.rows import Rows
 from earnkeep.linear.threads import one_pool
 from earnkeep.selection.design import Design
 from earnkeep.selection.prepared import Prepared
+from earnkeep.selection.response import Response
 from earnkeep.selection.selectors import select
 
 Table: TypeAlias = ArrayLike | pd.DataFrame
@@ -49,7 +50,7 @@ def k_curve(
     path = select(selector, offer.design)
     rows = offer.prepare(X_validation)
     target = as_target(y_validation, X_validation, "y_validation")
-    errors = path.squared_errors(rows, target)
+    errors = path.deviances(rows, Response(target))
     if not np.isfinite(errors).all():
         raise InputError("X_validation holds NaN or infinity")
     labels = offer.labels(path.design)

@@ -33,7 +33,7 @@ def shortlist(training: Sample, kept: list[str], settings: Settings) -> Study:
         if not path.models:
             raise LeftOut("a fold has too few rows for the columns in `keep`")
         present = np.cumsum([0, *(name in blocks for name in order)])
-        errors += path.squared_errors(*prepared.held_out(held))[path.position(present)]
+        errors += path.deviances(*prepared.held_out(held))[path.position(present)]
         targets.append(held.y)
     r2 = r2_score(np.concatenate(targets), errors)
     cost = r2[-1] - r2

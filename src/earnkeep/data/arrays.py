@@ -71,6 +71,19 @@ def as_target(y: Any, X: Any, name: str = "y") -> np.ndarray:
     return target.ravel()
 
 
+def as_weights(sample_weight: Any, rows: int) -> np.ndarray:
+    """A finite weight for each row, none below zero and enough of them above it."""
+    weights = _numbers(sample_weight, "sample_weight")
+    weights = np.full(rows, weights) if weights.ndim == 0 else weights
+    if weights.shape != (rows,):
+        raise InputError(f"sample_weight has shape {weights.shape}, but there are {rows} rows")
+    if not np.isfinite(weights).all() or weights.min() < 0:
+        raise InputError("sample_weight holds a negative weight, NaN or infinity")
+    if np.count_nonzero(weights) < 3:
+        raise InputError("sample_weight is zero in too many rows: three weights must be above zero")
+    return weights
+
+
 def _numbers(values: Any, name: str) -> np.ndarray:
     if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
         raise InputError(f"{name} has masked cells: fill them, or leave their rows out")
@@ -78,7 +91,7 @@ def _numbers(values: Any, name: str) -> np.ndarray:
     if isinstance(values, pd.DataFrame | pd.Series) and values.isna().any(axis=None):
         raise InputError(f"{name} holds NaN")  # a missing date would become a number
     try:
-        if not isinstance(values, pd.DataFrame) and np.iscomplexobj(values):
+        if not isinstance(values, pd.DataFrame) and np.asarray(values).dtype.kind == "c":
             raise TypeError("they are complex")
         return np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:

@@ -7,6 +7,7 @@ from earnkeep.config import Settings
 from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
 from earnkeep.lessons.ladder import prepare_ladder
+from earnkeep.lessons.scope import need_least_squares
 from earnkeep.linear.basis import Basis
 from earnkeep.linear.chance import random_gains
 from earnkeep.linear.criteria import criteria
@@ -15,6 +16,7 @@ from earnkeep.study import Study, study
 
 @study(junk="junk_columns r2 adj_r2 aic bic")
 def junk(training: Sample, settings: Settings) -> Study:
+    need_least_squares(training, unweighted=True)
     design = prepare_ladder(training, settings).design
     basis = Basis(design.problem, np.arange(design.X.shape[1]))
     if basis.rank >= design.problem.max_rank:

@@ -7,6 +7,7 @@ from earnkeep import names
 from earnkeep.config import Settings
 from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
+from earnkeep.lessons.scope import need_least_squares
 from earnkeep.selection.path import Path
 from earnkeep.selection.prepared import Prepared
 from earnkeep.study import Study, study
@@ -14,6 +15,7 @@ from earnkeep.study import Study, study
 
 def prepare_ladder(training: Sample, settings: Settings) -> Prepared:
     """The rows and columns of every in-sample study."""
+    need_least_squares(training)
     columns = training.schema.roster.usable(settings.ladder or [], "ladder")
     sample = training.only(columns).at_most(settings.study_rows, settings.sample_seed)
     prepared = Prepared.of(sample, settings, keep=False)

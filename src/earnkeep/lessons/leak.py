@@ -7,11 +7,12 @@ import numpy as np
 from earnkeep.config import Settings
 from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
-from earnkeep.linear.criteria import best_first, r2_score
-from earnkeep.linear.fit import fit
-from earnkeep.linear.problem import Problem
+from earnkeep.linear.criteria import best_first
+from earnkeep.linear.rows import times
 from earnkeep.selection import sweep
+from earnkeep.selection.design import Design
 from earnkeep.selection.prepared import Prepared
+from earnkeep.selection.response import Response
 from earnkeep.study import Study, study
 
 MEASURES = ["r2_leaky", "r2_honest", "flattery"]
@@ -37,9 +38,11 @@ def leak_part(training: Sample, part: sweep.Part, settings: Settings) -> Study:
 def _score(seen: Prepared, inner: Sample, held: Sample, k: int) -> float:
     """R² on `held` of the k best terms by what was `seen`, with weights fitted on `inner`."""
     chosen = seen.preparation.only(np.sort(best_first(seen.design.problem.correlations() ** 2)[:k]))
-    model = fit(Problem.of(chosen.rows_of(inner, fitting=True), inner.y))
-    errors = chosen.rows_of(held)[:] @ model.weights + model.intercept - held.y
-    return float(r2_score(held.y, errors @ errors))
+    design = Design.responding(chosen.rows_of(inner, fitting=True), Response.of(inner))
+    weights, intercept = design.fitter.fit(design.free())
+    response = Response.of(held)
+    linear = times(chosen.rows_of(held), weights) + intercept
+    return float(response.explained(response.deviance(linear)))
 
 
 @study(

@@ -7,6 +7,7 @@ from earnkeep.config import Settings
 from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
 from earnkeep.lessons.ladder import prepare_ladder
+from earnkeep.lessons.scope import need_least_squares
 from earnkeep.linear.basis import Basis
 from earnkeep.linear.chance import random_gains
 from earnkeep.study import Study, study
@@ -20,6 +21,7 @@ BINS = 40
     noise_bar_histogram="column gain_from gain_to draws",
 )
 def noise_bar(training: Sample, settings: Settings) -> Study:
+    need_least_squares(training, unweighted=True)
     prepared = prepare_ladder(training, settings)
     design, n = prepared.design, len(prepared.sample)
     everything = Basis(design.problem, np.arange(design.X.shape[1]))

@@ -10,10 +10,10 @@ from earnkeep.data.column import Kind
 from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
 from earnkeep.linear.basis import Basis
-from earnkeep.linear.criteria import r2_score
-from earnkeep.linear.problem import Problem
 from earnkeep.model.prepare import Preparation
 from earnkeep.selection import sweep
+from earnkeep.selection.design import Design
+from earnkeep.selection.response import Response
 from earnkeep.study import Study, study
 
 MEASURES = ["r2_fit", "r2_validation", "noise_weight", "chance_correlation", "cost", "cost_theory"]
@@ -37,7 +37,8 @@ def _scores(fit: Sample, validation: Sample, settings: Settings) -> Iterator[dic
     preparation = preparation.only(
         position for position, term in enumerate(preparation.terms) if term.role != "missing"
     )
-    problem, n = Problem.of(preparation.rows_of(fit, fitting=True), fit.y), len(fit)
+    design = Design.responding(preparation.rows_of(fit, fitting=True), Response.of(fit))
+    problem, n, held = design.problem, len(fit), Response.of(validation)
     terms = np.arange(len(preparation.terms))
     noise = sum(column.kind is Kind.NOISE for column in preparation.columns.values())
     first_noise = len(terms) - noise
@@ -45,20 +46,21 @@ def _scores(fit: Sample, validation: Sample, settings: Settings) -> Iterator[dic
 
     basis = Basis(problem, terms)
     ranks = basis.ranks_along(terms)[first_noise + counts]
-    weights, intercepts = problem.in_units(basis.nested_weights()[:, ranks])
-    errors = preparation.rows_of(validation)[:] @ weights + intercepts - validation.y[:, None]
-    r2 = r2_score(validation.y, np.square(errors).sum(axis=0))
-    for at in np.flatnonzero(ranks <= problem.max_rank):
+    ranks = ranks[ranks <= problem.max_rank]
+    rss, weights, intercepts = design.fitter.nested(basis, ranks)
+    r2 = held.explained(held.deviances(preparation.rows_of(validation), weights, intercepts))
+    for at in range(len(ranks)):
         added, spare = slice(first_noise, first_noise + counts[at]), n - ranks[at] - 2
+        has_theory = spare and design.response.is_ordinary
         yield {
             "noise_columns": counts[at],
-            "r2_fit": 1 - basis.nested_rss()[ranks[at]],
+            "r2_fit": 1 - rss[at],
             "r2_validation": r2[at],
             "noise_weight": np.abs(weights[added, at]).mean() if at else np.nan,
             "chance_correlation": np.abs(problem.correlations()[added]).mean() if at else np.nan,
             "cost": r2[0] - r2[at],
             # The expected squared error of p normal terms is proportional to 1 / (n − p − 2).
-            "cost_theory": (1 - r2[0]) * (ranks[at] - ranks[0]) / spare if spare else np.nan,
+            "cost_theory": (1 - r2[0]) * (ranks[at] - ranks[0]) / spare if has_theory else np.nan,
         }
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 from earnkeep.config import Method
 from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
+from earnkeep.lessons.scope import need_least_squares
 from earnkeep.linear.criteria import PERFECT, best_first, p_value
 from earnkeep.linear.removals import Removals
 from earnkeep.selection.prepared import Prepared
@@ -14,6 +15,7 @@ from earnkeep.study import Study, study
 
 @study(scores="term column r f p rank r2 adds column_adds")
 def scores(training: Sample, settings: Method) -> Study:
+    need_least_squares(training)
     prepared = Prepared.of(training.fit_rows(), settings)
     problem, blocks = prepared.design.problem, prepared.design.blocks
     if not len(blocks):
@@ -32,7 +34,7 @@ def scores(training: Sample, settings: Method) -> Study:
 def alone(prepared: Prepared) -> pd.DataFrame:
     """A row for each term, in their order."""
     problem, terms = prepared.design.problem, prepared.preparation.terms
-    r, freedom = problem.correlations(), problem.rows - 2
+    r, freedom = problem.correlations(), max(prepared.design.response.effective_rows - 2, 1)
     # Taken from the residual itself: 1 − r² has no digits left near a perfect fit.
     rss = np.maximum(np.square(problem.target[:, None] - problem.terms * r).sum(axis=0), PERFECT)
     return pd.DataFrame(

@@ -10,7 +10,6 @@ from earnkeep.data.sample import Sample
 from earnkeep.lessons.ladder import prepare_ladder, winners
 from earnkeep.linear.basis import Basis
 from earnkeep.linear.blocks import Blocks
-from earnkeep.linear.criteria import criteria
 from earnkeep.selection.selectors import select
 from earnkeep.study import Study, study
 
@@ -33,7 +32,7 @@ def subsets(training: Sample, settings: Settings) -> Study:
             "columns": [names.join(prepared.columns[b] for b in sorted(m)) for m in models],
             "size": [len(model) for model in models],
             "terms": ranks,
-            **criteria(design.problem, rss, ranks),
+            **design.fitter.criteria(rss, ranks),
             "proven": [len(model) not in unproven for model in models],
         }
     )

@@ -12,6 +12,7 @@ from earnkeep.config import Settings
 from earnkeep.data.column import CATEGORIES
 from earnkeep.data.sample import Sample
 from earnkeep.errors import InputError, LeftOut
+from earnkeep.lessons.scope import need_least_squares
 from earnkeep.linear.basis import Basis
 from earnkeep.linear.blocks import Blocks
 from earnkeep.linear.explain import explain
@@ -19,6 +20,7 @@ from earnkeep.linear.fit import fit
 from earnkeep.linear.problem import Problem
 from earnkeep.linear.removals import Removals
 from earnkeep.model.prepare import Preparation
+from earnkeep.selection.prepared import with_weight
 from earnkeep.study import Study, study
 
 PROPORTIONAL = 0.99
@@ -34,7 +36,8 @@ SINGULAR = 1e18  # stands for an infinite condition number
     twin_pairs="set column other ratio weight low high",
 )
 def twins(training: Sample, settings: Settings) -> Study:
-    fit_rows = training.fit_rows()
+    need_least_squares(training)
+    fit_rows = with_weight(training).fit_rows()
     sets = settings.twins
     if sets is None:
         sets = detect(fit_rows.at_most(settings.study_rows, settings.sample_seed), settings)
@@ -67,7 +70,10 @@ def detect(sample: Sample, settings: Settings) -> dict[str, list[str]]:
     columns = list(preparation.columns)
     if len(columns) < 2:
         return {}
-    problem, everyone = Problem.of(preparation.rows_of(sample), sample.y), np.arange(len(columns))
+    problem, everyone = (
+        Problem.of(preparation.rows_of(sample), sample.y, sample.weights),
+        np.arange(len(columns)),
+    )
     if len(columns) <= problem.rows / 2:
         shares = 1 - 1 / Removals(problem, everyone).inflation()
     else:  # any column is a sum of the others, so only pairs mean anything
@@ -102,7 +108,7 @@ def _complete_rows(fit_rows: Sample, wanted: list[str], setting: str) -> Sample:
 def _examine(sample: Sample, settings: Settings) -> Iterator[tuple[str, dict[str, Any]]]:
     columns = [column.name for column in sample.columns]
     X = sample.values(columns).T
-    problem = Problem.of(X, sample.y)
+    problem = Problem.of(X, sample.y, sample.weights)
     weights = fit(problem).weights
     yield "twins", {"columns": names.join(columns)} | _conditioning(problem, X, weights)
 
@@ -153,7 +159,7 @@ def _halves(sample: Sample, columns: list[str], settings: Settings) -> pd.DataFr
             sample.structure.scatter(0.5, settings.halves.seed + split)
         ):
             part = sample.take(positions)
-            problem = Problem.of(part.values(columns).T, part.y)
+            problem = Problem.of(part.values(columns).T, part.y, part.weights)
             alone = problem.in_units(problem.correlations())[0]
             weights = zip(columns, fit(problem).weights, alone, strict=True)
             rows += [(split, half, *weight) for weight in weights]

@@ -29,7 +29,8 @@ class Additions:
         self._left = problem.varies.astype(float)
         self._spent = self._left == 0
         self._batches = [
-            (members, terms, _grams(problem.terms, terms)) for members, terms in blocks.batches()
+            (members, terms, block_grams(problem.terms, terms))
+            for members, terms in blocks.batches()
         ]
         if len(start):
             self.add(*start)
@@ -50,23 +51,15 @@ class Additions:
         self._slopes[:-1] -= along @ overlap
         self._left -= np.einsum("ij,ij->j", overlap, overlap)
         for _, members, grams in self._batches:
-            grams -= _grams(overlap, members)
+            grams -= block_grams(overlap, members)
 
     def gains(self) -> np.ndarray:
         """The rise in R² from adding each block next; 0 for those already in."""
-        gains = np.zeros(len(self.blocks))
         if self.rss <= PERFECT:
-            return gains
+            return np.zeros(len(self.blocks))
         self._refresh_worn()
-        first = self.blocks.starts[:-1]
-        np.divide(self._slopes[first] ** 2, self._left[first], out=gains, where=~self._spent[first])
-        for members, terms, grams in self._batches:
-            live = self.waiting[members]
-            slopes = self._slopes[terms[live]]
-            steady = grams[live] + JITTER * np.eye(terms.shape[1])
-            weights = np.linalg.solve(steady, slopes[..., None])[..., 0]
-            gains[members[live]] = np.einsum("ij,ij->i", slopes, weights)
-        return np.clip(gains * self.waiting, 0, self.rss)
+        state = self._slopes, self._left, self._spent, self._batches
+        return np.clip(block_gains(self.blocks, self.waiting, *state), 0, self.rss)
 
     def _refresh_worn(self) -> None:
         worn = np.flatnonzero((self._left < WORN) & ~self._spent)
@@ -77,7 +70,27 @@ class Additions:
             self._spent[worn] = self._left[worn] < DEPENDENT**2
 
 
-def _grams(vectors: np.ndarray, terms: np.ndarray) -> np.ndarray:
+def block_gains(
+    blocks: Blocks,
+    waiting: np.ndarray,
+    slopes: np.ndarray,
+    left: np.ndarray,
+    spent: np.ndarray,
+    batches: list[tuple[np.ndarray, np.ndarray, np.ndarray]],
+) -> np.ndarray:
+    """What each `waiting` block takes off a sum of squares, from each term's product with the
+    residual, its squared length outside the model, and each batch's Gram matrices out there."""
+    gains, first = np.zeros(len(blocks)), blocks.starts[:-1]
+    np.divide(slopes[first] ** 2, left[first], out=gains, where=~spent[first])
+    for members, terms, grams in batches:
+        live = waiting[members]
+        own = slopes[terms[live]]
+        weights = np.linalg.solve(grams[live] + JITTER * np.eye(terms.shape[1]), own[..., None])
+        gains[members[live]] = np.einsum("ij,ij->i", own, weights[..., 0])
+    return gains * waiting
+
+
+def block_grams(vectors: np.ndarray, terms: np.ndarray) -> np.ndarray:
     """A Gram matrix for each row of `terms`, in which -1 stands for a zero vector."""
     stacked = vectors.T[terms] * (terms >= 0)[..., None]
     return stacked @ stacked.transpose(0, 2, 1)

@@ -10,17 +10,20 @@ PERFECT = DEPENDENT**2
 TIE = 1e-11
 
 
-def criteria(problem: Problem, rss: ArrayLike, rank: ArrayLike) -> dict[str, np.ndarray]:
+def criteria(
+    problem: Problem, rss: ArrayLike, rank: ArrayLike, effective_rows: float | None = None
+) -> dict[str, np.ndarray]:
     """R², adjusted R², AIC and BIC. With no residual degree of freedom, only R² is a number."""
     n = problem.rows
     rss = np.maximum(rss, PERFECT)
     p = np.where(np.less_equal(rank, problem.max_rank), rank, np.nan)
-    misfit = n * (np.log(rss / n) + 2 * np.log(problem.target_length))
+    evidence = effective_rows or n
+    misfit = evidence * (np.log(rss / n) + 2 * np.log(problem.target_length))
     return {
         "r2": 1 - rss,
         "adj_r2": 1 - rss * (n - 1) / (n - p - 1),
         "aic": misfit + 2 * (p + 2),
-        "bic": misfit + np.log(n) * (p + 2),
+        "bic": misfit + np.log(evidence) * (p + 2),
     }
 
 

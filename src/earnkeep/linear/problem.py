@@ -7,41 +7,27 @@ Every model over any subset of the terms can be read off that matrix, so nothing
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol, Self
+from typing import Self
 
 import numpy as np
 from scipy.linalg import lapack
 
 from earnkeep.errors import InputError
+from earnkeep.linear.rows import Rows, row_blocks
 
 # A term of length 1 adds no direction when less than this is left of it.
 DEPENDENT = 1e-9
 # A Gram matrix squares lengths, so it resolves a direction to 1e-16 / its squared length.
 GRAM_SAFE = 1e-5
 GRAM_ZERO = 1e-13
-BLOCK_CELLS = 2**21
-
-
-class Rows(Protocol):
-    """An array, or anything that makes its rows on request."""
-
-    @property
-    def shape(self) -> tuple[int, ...]: ...
-    def __getitem__(self, rows: slice, /) -> np.ndarray: ...
-
-
-def row_blocks(X: Rows) -> list[slice]:
-    """Blocks that depend on the shape alone, so that sums come out the same on every run."""
-    rows, width = X.shape
-    height = max(BLOCK_CELLS // (width + 1), 2 * width)
-    return [slice(start, start + height) for start in range(0, rows, height)]
 
 
 @dataclass(frozen=True)
 class Problem:
     """`terms` and `target` have the inner products of the centred data, scaled to length 1.
 
-    So a residual sum of squares is 1 − R². A constant term is all zeros.
+    So a residual sum of squares is 1 − R². A constant term is all zeros. Where the rows have
+    weights, so have these products and the means.
     """
 
     terms: np.ndarray
@@ -53,15 +39,16 @@ class Problem:
     target_length: float
 
     @classmethod
-    def of(cls, X: Rows, y: np.ndarray) -> Self:
+    def of(cls, X: Rows, y: np.ndarray, weights: np.ndarray | None = None) -> Self:
+        """`weights`, one a row, are all above zero."""
         rows, width = X.shape
-        blocks = _Shifted(X, y)
+        blocks = _Shifted(X, y, weights)
         if rows <= width + 1:
-            (factor,) = blocks
-            offset = factor.mean(axis=0)
-            factor -= offset
+            ((factor, root),) = blocks
+            offset = factor.mean(axis=0) if weights is None else root @ factor / (root @ root)
+            factor -= offset if weights is None else np.outer(root, offset)
         else:
-            offset, gram = _moments(blocks, rows)
+            offset, gram = _moments(blocks)
             safe = _cholesky_if_safe(gram, blocks, offset)
             factor = _householder(blocks, offset) if safe is None else safe
         lengths = np.sqrt(np.einsum("ij,ij->j", factor, factor))
@@ -101,38 +88,46 @@ class Problem:
 
 
 class _Shifted:
-    """The blocks of [X y], moved near zero so that a large offset costs no digits."""
+    """The blocks of [X y], moved near zero so that a large offset costs no digits.
 
-    def __init__(self, X: Rows, y: np.ndarray) -> None:
-        self._X, self._y = X, y
+    Each row is scaled by the root of its weight, and each block comes with those roots.
+    """
+
+    def __init__(self, X: Rows, y: np.ndarray, weights: np.ndarray | None) -> None:
+        self._X, self._y, self._weights = X, y, weights
         first, *self._later = row_blocks(X)
         head, target = X[first], y[first]
         # A median is one of the values, so a constant column becomes exactly zero.
         spaced = slice(None, None, len(head) // 15 + 1)
         probes = np.sort(np.column_stack([head[spaced], target[spaced]]), axis=0)
         self.shift = probes[len(probes) // 2]
-        self._first = self._block(head, target)
+        self._first = self._block(head, first)
 
-    def __iter__(self) -> Iterator[np.ndarray]:
+    def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         yield self._first
         for rows in self._later:
-            yield self._block(self._X[rows], self._y[rows])
+            yield self._block(self._X[rows], rows)
 
-    def _block(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-        block = np.empty((len(y), len(self.shift)), order="F" if X.flags.f_contiguous else "C")
+    def _block(self, X: np.ndarray, rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        block = np.empty((len(X), len(self.shift)), order="F" if X.flags.f_contiguous else "C")
         np.subtract(X, self.shift[:-1], out=block[:, :-1])
-        np.subtract(y, self.shift[-1], out=block[:, -1])
-        return block
+        np.subtract(self._y[rows], self.shift[-1], out=block[:, -1])
+        if self._weights is None:
+            return block, np.ones(len(block))
+        root = np.sqrt(self._weights[rows])
+        block *= root[:, None]
+        return block, root
 
 
-def _moments(blocks: _Shifted, rows: int) -> tuple[np.ndarray, np.ndarray]:
+def _moments(blocks: _Shifted) -> tuple[np.ndarray, np.ndarray]:
     """The means and the centred Gram matrix, in one pass."""
     width = len(blocks.shift)
-    sums, products = np.zeros(width), np.zeros((width, width))
-    for block in blocks:
-        sums += np.ones(len(block)) @ block
+    total, sums, products = 0.0, np.zeros(width), np.zeros((width, width))
+    for block, root in blocks:
+        total += root @ root
+        sums += root @ block
         products += block.T @ block
-    return sums / rows, products - np.outer(sums, sums / rows)
+    return sums / total, products - np.outer(sums, sums / total)
 
 
 def _cholesky_if_safe(gram: np.ndarray, blocks: _Shifted, offset: np.ndarray) -> np.ndarray | None:
@@ -151,7 +146,10 @@ def _cholesky_if_safe(gram: np.ndarray, blocks: _Shifted, offset: np.ndarray) ->
         null[pivots[:rank]] = lapack.dtrtrs(triangle[:, :rank], -triangle[:, rank:])[0]
         null[pivots[rank:]] = np.eye(len(gram) - rank)
         null /= scale[:, None]
-        left = sum(np.square(block @ null - offset @ null).sum(axis=0) for block in blocks)
+        left = sum(
+            np.square(block @ null - np.outer(root, offset @ null)).sum(axis=0)
+            for block, root in blocks
+        )
         if np.max(left) > (DEPENDENT / 10) ** 2:
             return None
     return triangle[:, np.argsort(pivots)] * lengths
@@ -159,6 +157,7 @@ def _cholesky_if_safe(gram: np.ndarray, blocks: _Shifted, offset: np.ndarray) ->
 
 def _householder(blocks: _Shifted, offset: np.ndarray) -> np.ndarray:
     factor = np.empty((0, len(offset)))
-    for block in blocks:
-        factor = np.asarray(np.linalg.qr(np.vstack([factor, block - offset]), mode="r"))
+    for block, root in blocks:
+        centred = block - np.outer(root, offset)
+        factor = np.asarray(np.linalg.qr(np.vstack([factor, centred]), mode="r"))
     return factor

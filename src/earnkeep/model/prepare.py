@@ -150,6 +150,10 @@ class PreparedRows:
     def shape(self) -> tuple[int, int]:
         return len(self.sample), len(self.preparation.terms)
 
+    def only(self, terms: np.ndarray | slice) -> Self:
+        chosen = np.arange(self.shape[1])[terms].tolist()
+        return replace(self, preparation=self.preparation.only(chosen))
+
     def __getitem__(self, rows: slice) -> np.ndarray:
         values = partial(self.sample.values, rows=rows)
         return self.preparation.transform(values, len(self.sample.index[rows]), self.fitting)

@@ -5,6 +5,8 @@ is far too eager, so the test is repeated on the normal scores of the residuals,
 the same law whatever the target. Grouped or time-ordered rows are whitened first. A column is
 also tested without its rare levels, and without a row that dominates it. A p-value here is the
 largest of them all.
+
+Weighted rows, and yes/no and count targets, have a score test in place of the F tests.
 """
 
 from functools import cached_property, lru_cache
@@ -14,15 +16,17 @@ import numpy as np
 from earnkeep.linear.additions import WORN
 from earnkeep.linear.basis import Basis
 from earnkeep.linear.criteria import PERFECT, p_value
+from earnkeep.linear.rows import Rows, held_if_small, only, products, times
 from earnkeep.selection.dependence import Dependence, Discount, dependences, discount
 from earnkeep.selection.design import Design
+from earnkeep.selection.sandwich import Sandwich
 
 
 class Bar:
     """Tests of terms beside those in `basis`, which must not grow while this is in use."""
 
-    def __init__(self, design: Design, basis: Basis) -> None:
-        self.design, self.basis = design, basis
+    def __init__(self, design: Design, basis: Basis, by_rank: bool = True) -> None:
+        self.design, self.basis, self._by_rank = design, basis, by_rank
         self.rss = basis.rss()
 
     def p_value(self, terms: np.ndarray, level: float = 1.0) -> float:
@@ -31,6 +35,8 @@ class Bar:
         freedom = self.design.problem.rows - 1 - self.basis.rank - len(added)
         if not added or freedom < 1 or self.rss <= PERFECT:
             return 1.0
+        if not self.design.response.is_ordinary:
+            return self._by_score(added, self._pools(terms), level)
         gain = np.square(self.design.problem.target @ directions).sum()
         p = float(p_value(gain, self.rss - gain, len(added), freedom))
         if p <= level and (pools := self._pools(terms)):
@@ -43,6 +49,30 @@ class Bar:
             return max(p, self._on_scores(added, directions, Discount(1, np.inf)))
         return max(p, *(self._whitened(added, structure) for structure in self._structures))
 
+    def _by_score(self, added: list[int], pools: list[list[int]], level: float) -> float:
+        design, problem = self.design, self.design.problem
+        marks = np.empty((problem.rows, len(pools)))
+        for mark, pool in zip(marks.T, pools, strict=True):
+            mark[:] = self._columns(pool).sum(axis=1) / np.linalg.norm(problem.lengths[pool])
+        columns = (self._columns(added) - problem.means[added]) / problem.lengths[added]
+        new = self._sandwich.beside(columns, marks)
+        p = self._sandwich.p_value(new)
+        if p > level or not self._structures or not new.shape[1]:
+            return p
+        # The score is the plain product of these with the rows' weighted errors, so those take
+        # the target's place. Their ranks would drown a rare outcome in ties.
+        X = np.column_stack([self._columns(self.basis.independent), new])
+        errors = Design.of(X, self._sandwich.scores, design.groups, design.times)
+        old, tested = np.split(np.arange(X.shape[1]), [self.basis.rank])
+        return max(p, Bar(errors, Basis(errors.problem, old), by_rank=False).p_value(tested, level))
+
+    @cached_property
+    def _sandwich(self) -> Sandwich:
+        return Sandwich(self.design, self.basis)
+
+    def _columns(self, terms: list[int]) -> np.ndarray:
+        return only(self.design.X, np.array(terms, dtype=int))[:]
+
     @cached_property
     def _structures(self) -> list[Dependence]:
         return dependences(self.design.groups, self.design.times)
@@ -52,33 +82,36 @@ class Bar:
         return self.basis.triangle_inverse()
 
     @cached_property
-    def _needed(self) -> list[int] | slice:
+    def _needed(self) -> tuple[np.ndarray | slice, Rows]:
         """The terms in the basis or, where copying those out would cost more, all of them."""
-        are_few = 8 * self.basis.rank < self.design.X.shape[1]
-        return list(self.basis.independent) if are_few else slice(None)
+        X = self.design.X
+        are_many = isinstance(X, np.ndarray) and 8 * self.basis.rank >= X.shape[1]
+        terms = slice(None) if are_many else np.array(self.basis.independent, dtype=int)
+        return terms, held_if_small(only(X, terms))
 
     @cached_property
     def _residual(self) -> np.ndarray:
         problem, weights = self.design.problem, np.zeros(self.design.X.shape[1])
         weights[self.basis.independent] = self._inverse @ (problem.target @ self.basis.directions)
         weights, intercept = problem.in_units(weights)
-        return (
-            self.design.y - self.design.matrix[:, self._needed] @ weights[self._needed] - intercept
-        )
+        terms, X = self._needed
+        return self.design.y - times(X, weights[terms]) - intercept
 
     @cached_property
     def _scores(self) -> tuple[np.ndarray, np.ndarray]:
         """The residual's normal scores, and their part along each direction."""
-        scores, products = normal_scores(self._residual), np.zeros(self.design.X.shape[1])
-        products[self._needed] = scores @ self.design.matrix[:, self._needed]
-        products /= self.design.problem.lengths
-        return scores, products[self.basis.independent] @ self._inverse
+        residual, (terms, X) = self._residual, self._needed
+        scores = normal_scores(residual) if self._by_rank else residual / np.linalg.norm(residual)
+        along = np.zeros(self.design.X.shape[1])
+        along[terms] = products(scores, X)
+        along /= self.design.problem.lengths
+        return scores, along[self.basis.independent] @ self._inverse
 
     def _on_scores(self, added: list[int], directions: np.ndarray, allowance: Discount) -> float:
         problem, (scores, explained) = self.design.problem, self._scores
         new, rss = problem.terms[:, added].T, 1 - explained @ explained
-        products = scores @ self.design.matrix[:, added] / problem.lengths[added]
-        left = products - new @ (self.basis.directions @ explained)
+        along = scores @ self._columns(added) / problem.lengths[added]
+        left = along - new @ (self.basis.directions @ explained)
         gain = min(np.square(np.linalg.solve(new @ directions, left)).sum(), rss)
         rows_left = problem.rows - 1 - self.basis.rank - len(added)
         if rows_left < 1 or gain <= 0:
@@ -103,17 +136,17 @@ class Bar:
 
     def _dominant_row(self, added: list[int]) -> int | None:
         """A row that holds more of a new term's variation than all the others together."""
-        problem, X = self.design.problem, self.design.matrix
-        for term in added:
-            for row in (int(X[:, term].argmax()), int(X[:, term].argmin())):
-                if 2 * (X[row, term] - problem.means[term]) ** 2 > problem.lengths[term] ** 2:
+        problem = self.design.problem
+        for term, values in zip(added, self._columns(added).T, strict=True):
+            for row in (int(values.argmax()), int(values.argmin())):
+                if 2 * (values[row] - problem.means[term]) ** 2 > problem.lengths[term] ** 2:
                     return row
         return None
 
     def _without(self, row: int, added: list[int], directions: np.ndarray, freedom: int) -> float:
         """The F test on the other rows: an RSS loses the row's squared error over 1 − leverage."""
         problem, old = self.design.problem, self.basis.directions
-        cells = (self.design.matrix[row] - problem.means) / problem.lengths
+        cells = (self.design.X[row : row + 1][0] - problem.means) / problem.lengths
         new, inside = problem.terms[:, added].T, cells[self.basis.independent] @ self._inverse
         beyond = np.linalg.solve(new @ directions, cells[added] - new @ old @ inside)
         along, error = problem.target @ directions, self._residual[row] / problem.target_length
@@ -129,7 +162,7 @@ class Bar:
         return float(p_value(max(before - after, 0), after, tested, freedom))
 
     def _whitened(self, added: list[int], structure: Dependence) -> float:
-        X, y = self.design.matrix[:, self.basis.independent + added], self.design.y
+        X, y = self._columns(self.basis.independent + added), self.design.y
         X = X - X.mean(axis=0)
         columns = np.column_stack([structure.background(X[:, -len(added) :]), X, y - y.mean()])
         kept, new = np.split(np.arange(columns.shape[1] - 1), [-len(added)])
@@ -142,7 +175,7 @@ class Bar:
             both = Basis(white.problem, np.append(kept, new))
             weights = white.problem.in_units(both.nested_weights()[:, -1])[0]
             residual = columns[:, -1] - columns[:, :-1] @ weights
-        bar = Bar(white, Basis(white.problem, kept))
+        bar = Bar(white, Basis(white.problem, kept), self._by_rank)
         added, directions = bar.basis.trial(new)
         if not added:
             return 1.0

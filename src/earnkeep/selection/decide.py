@@ -9,7 +9,6 @@ import numpy as np
 
 from earnkeep.config import Decision, Method
 from earnkeep.data.sample import Sample
-from earnkeep.linear.fit import fit
 from earnkeep.model.fitted import Model
 from earnkeep.selection import rules
 from earnkeep.selection.prepared import Prepared
@@ -25,9 +24,8 @@ class Stage:
 
     @cached_property
     def model(self) -> Model:
-        fitted = fit(self.prepared.design.problem, self.pick.terms)
         preparation = self.prepared.preparation.only(self.pick.terms)
-        return Model.of(self.prepared.sample, preparation, fitted.weights, fitted.intercept)
+        return Model.of(self.prepared.sample, preparation, *self.prepared.fit(self.pick.terms))
 
     @property
     def columns(self) -> list[str]:

@@ -9,7 +9,12 @@ import numpy as np
 
 from earnkeep.config import SUBSET_NODES
 from earnkeep.linear.blocks import Blocks
-from earnkeep.linear.problem import Problem, Rows
+from earnkeep.linear.problem import Problem
+from earnkeep.linear.rows import Rows
+from earnkeep.model.families import Family
+from earnkeep.selection.fitter import Fitter, LeastSquares
+from earnkeep.selection.iterated import Iterated
+from earnkeep.selection.response import NORMAL, Response, relative
 
 
 @dataclass(frozen=True)
@@ -17,19 +22,23 @@ class Search:
     whole_columns: bool = True
     max_k: int | None = None  # no larger model is needed, so a selector may stop there
     nodes: int = SUBSET_NODES
+    max_terms: int | None = None  # a path ends with the first model that has so many
 
 
 @dataclass(frozen=True)
 class Design:
     X: Rows
     y: np.ndarray
-    problem: Problem
+    problem: Problem  # for a yes/no or count target, the first step of its fit
     blocks: Blocks  # the units of choice: whole columns, or single terms
     kept: tuple[int, ...] = ()  # blocks that are in every model
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
     search: Search = Search()
     pools: dict[int, list[int]] = field(default_factory=dict)  # see Preparation.pools
+    family: Family = NORMAL
+    weights: np.ndarray | None = None  # as in a Response, and all above zero
+    offset: np.ndarray | None = None
 
     @classmethod
     def of(
@@ -38,8 +47,26 @@ class Design:
         y: np.ndarray,
         groups: np.ndarray | None = None,
         times: np.ndarray | None = None,
+        weights: np.ndarray | None = None,
+        *,
+        family: Family = NORMAL,
+        offset: np.ndarray | None = None,
     ) -> Self:
-        return cls(X, y, Problem.of(X, y), Blocks.singles(X.shape[1]), (), groups, times)
+        """Rows of weight zero are left out."""
+        if weights is not None and not weights.all():
+            rows = np.flatnonzero(weights)
+            X, y, weights = X[rows], y[rows], weights[rows]
+            groups, times, offset = (a if a is None else a[rows] for a in (groups, times, offset))
+        design = cls.responding(X, Response(y, family, relative(weights), offset))
+        return replace(design, groups=groups, times=times)
+
+    @classmethod
+    def responding(cls, X: Rows, response: Response) -> Self:
+        """Each column of X as a block, for independent rows."""
+        design = cls(X, response.y, response.problem(X), Blocks.singles(X.shape[1]))
+        return replace(
+            design, family=response.family, weights=response.weights, offset=response.offset
+        )
 
     @classmethod
     def without_rows(cls, problem: Problem) -> Self:
@@ -47,10 +74,27 @@ class Design:
         terms = len(problem.means)
         return cls(np.empty((0, terms)), np.empty(0), problem, Blocks.singles(terms))
 
+    @cached_property
+    def response(self) -> Response:
+        return Response(self.y, self.family, self.weights, self.offset)
+
+    @cached_property
+    def fitter(self) -> Fitter:
+        kind = LeastSquares if self.response.is_least_squares else Iterated
+        return kind(self.X, self.response, self.problem)
+
     @property
     def largest_k(self) -> int:
         limit = self.search.max_k
         return len(self.blocks) if limit is None else min(limit, len(self.blocks))
+
+    def within_reach(self, order: Sequence[int] | np.ndarray) -> np.ndarray:
+        """The start of `order`, up to the block that brings it to `max_terms`."""
+        blocks = np.asarray(order, dtype=int)
+        if self.search.max_terms is None:
+            return blocks
+        reached = np.searchsorted(np.cumsum(self.blocks.sizes[blocks]), self.search.max_terms)
+        return blocks[: max(reached + 1, len(self.kept))]
 
     def searching(self, **changes: Any) -> Self:
         return replace(self, search=replace(self.search, **changes))

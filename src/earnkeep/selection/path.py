@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from earnkeep.linear.basis import Basis
-from earnkeep.linear.criteria import criteria
-from earnkeep.linear.problem import Rows, row_blocks
+from earnkeep.linear.rows import Rows
 from earnkeep.selection.design import Design
+from earnkeep.selection.response import Response
 
 
 class Run(NamedTuple):
@@ -49,8 +49,11 @@ class Path:
 
     @classmethod
     def _of_runs(cls, design: Design, runs: list[Run]) -> Self:
-        models, ranks, rss, weights = [], [], [], []
-        for order, smallest in runs:
+        models, ranks, fits = [], [], []
+        for whole_order, smallest in runs:
+            order = design.within_reach(whole_order)
+            if smallest > len(order):
+                break
             terms = design.blocks.terms(order)
             basis = Basis(design.problem, terms)
             ends = design.blocks.subset(order).starts
@@ -58,10 +61,9 @@ class Path:
             rank = rank[rank <= design.problem.max_rank]
             models += [order[:k] for k in range(smallest, smallest + len(rank))]
             ranks.append(rank)
-            rss.append(basis.nested_rss()[rank])
-            weights.append(basis.nested_weights()[:, rank])
-        in_units = design.problem.in_units(np.hstack(weights))
-        return cls(design, models, np.concatenate(ranks), np.concatenate(rss), *in_units)
+            fits.append(design.fitter.nested(basis, rank))
+        rss, weights, intercepts = (np.hstack(parts) for parts in zip(*fits, strict=True))
+        return cls(design, models, np.concatenate(ranks), rss, weights, intercepts)
 
     @property
     def k(self) -> np.ndarray:
@@ -83,14 +85,8 @@ class Path:
         return found
 
     def criteria(self) -> dict[str, np.ndarray]:
-        return criteria(self.design.problem, self.rss, self.rank)
+        return self.design.fitter.criteria(self.rss, self.rank)
 
-    def squared_errors(self, X: Rows, y: np.ndarray) -> np.ndarray:
-        """Each model's summed squared error on other rows."""
-        total = np.zeros(len(self.models))
-        for rows in row_blocks(X):
-            errors = X[rows] @ self.weights
-            errors += self.intercepts
-            errors -= y[rows, None]
-            total += np.einsum("ij,ij->j", errors, errors)
-        return total
+    def deviances(self, X: Rows, response: Response) -> np.ndarray:
+        """Each model's deviance on other rows: for least squares, its summed squared error."""
+        return response.deviances(X, self.weights, self.intercepts)

@@ -9,9 +9,10 @@ from earnkeep.config import Method
 from earnkeep.data.column import Kind
 from earnkeep.data.sample import Sample
 from earnkeep.linear.blocks import Blocks
-from earnkeep.linear.problem import Problem, Rows, row_blocks
+from earnkeep.linear.rows import Rows, held_if_small, only
 from earnkeep.model.prepare import Preparation
 from earnkeep.selection.design import Design, Search
+from earnkeep.selection.response import Response
 
 
 @dataclass(frozen=True)
@@ -23,21 +24,19 @@ class Prepared:
     @classmethod
     def of(cls, sample: Sample, method: Method, *, keep: bool = True) -> Self:
         """With `keep` false, no column is forced into the models."""
-        sample = sample.in_file_order()
+        sample = with_weight(sample).in_file_order()
         preparation = Preparation.fit(sample, method.min_level_rows, method.max_levels)
-        X = _held_if_small(preparation.rows_of(sample, fitting=True))
+        X = held_if_small(preparation.rows_of(sample, fitting=True))
         forced = sample.schema.keep if keep else []
         structure = sample.structure
-        design = Design(
-            X,
-            sample.y,
-            Problem.of(X, sample.y),
-            Blocks.by_label(preparation.owners),
-            tuple(block for block, name in enumerate(preparation.columns) if name in forced),
-            structure.groups,
-            structure.times,
-            Search(method.whole_columns, nodes=method.subset_nodes),
-            preparation.pools(len(sample)),
+        design = replace(
+            Design.responding(X, Response.of(sample)),
+            blocks=Blocks.by_label(preparation.owners),
+            kept=tuple(block for block, name in enumerate(preparation.columns) if name in forced),
+            groups=structure.groups,
+            times=structure.times,
+            search=Search(method.whole_columns, nodes=method.subset_nodes),
+            pools=preparation.pools(len(sample)),
         )
         return cls(sample, preparation, design)
 
@@ -45,19 +44,23 @@ class Prepared:
     def columns(self) -> list[str]:
         return list(self.preparation.columns)
 
+    def fit(self, terms: np.ndarray) -> tuple[np.ndarray, float]:
+        """The unshrunk weights of `terms` in the target's family, and the intercept."""
+        return self.design.fitter.fit(terms)
+
     def without_noise(self) -> Self:
         """The noise columns come last, so the rest are read off the same factor."""
         blocks = self.design.blocks.subset(np.flatnonzero(~self.is_noise(self.design)))
         preparation = self.preparation.only(range(blocks.starts[-1]))
         problem = self.design.problem.first(len(preparation.terms))
-        X = preparation.rows_of(self.sample, fitting=True)
+        X = only(self.design.X, slice(len(preparation.terms)))
         return type(self)(
             self.sample, preparation, replace(self.design, X=X, problem=problem, blocks=blocks)
         )
 
-    def held_out(self, sample: Sample) -> tuple[Rows, np.ndarray]:
-        """Other rows as X and y, prepared with what was learned from these."""
-        return _held_if_small(self.preparation.rows_of(sample)), sample.y
+    def held_out(self, sample: Sample) -> tuple[Rows, Response]:
+        """Other rows, prepared with what was learned from these."""
+        return held_if_small(self.preparation.rows_of(sample)), Response.of(sample)
 
     def block_names(self, design: Design) -> list[str]:
         """The names of the units of `design`: this one's columns, or its terms."""
@@ -70,5 +73,6 @@ class Prepared:
         return noise[self.preparation.owners[design.blocks.starts[:-1]]]
 
 
-def _held_if_small(X: Rows) -> Rows:
-    return X[:] if len(row_blocks(X)) <= 4 else X
+def with_weight(sample: Sample) -> Sample:
+    """Without the rows of weight zero, from which nothing may be learned."""
+    return sample if sample.weights is None else sample.take(np.flatnonzero(sample.weights))

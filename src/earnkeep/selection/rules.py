@@ -8,12 +8,12 @@ import numpy as np
 from earnkeep.config import Decision
 from earnkeep.errors import InputError
 from earnkeep.linear.basis import Basis
-from earnkeep.linear.criteria import criteria, r2_score
-from earnkeep.linear.problem import Rows
+from earnkeep.linear.rows import Rows
 from earnkeep.selection import stepwise
 from earnkeep.selection.design import Design
 from earnkeep.selection.path import Path
-from earnkeep.selection.selectors import as_seen_by, select
+from earnkeep.selection.response import Response
+from earnkeep.selection.selectors import SELECTORS, as_seen_by, select
 
 
 class Pick(NamedTuple):
@@ -32,7 +32,7 @@ class Pick(NamedTuple):
 class HeldOut(NamedTuple):
     design: Design
     X: Rows
-    y: np.ndarray
+    response: Response
 
 
 def pick_k(selector: str, design: Design, k: int, score: dict[str, Any]) -> Pick:
@@ -55,7 +55,7 @@ def best(held_out: HeldOut, decision: Decision) -> Pick:
     for selector in decision.selectors:
         path = _path(selector, held_out.design, decision)
         sizes = _sizes(path, decision)
-        r2 = r2_score(held_out.y, path.squared_errors(*held_out[1:]))[path.position(sizes)]
+        r2 = held_out.response.explained(path.deviances(*held_out[1:]))[path.position(sizes)]
         at = best_position(r2)
         picks.append(
             _pick(selector, path, sizes[at], {"measure": "r2_validation", "score": r2[at]})
@@ -72,22 +72,23 @@ def one_se(design: Design, folds: Sequence[HeldOut], count: int, decision: Decis
 
     Repeats steady the estimate but bring no new rows, so the error is that of `count` folds.
     """
-    rows = np.array([len(fold.y) for fold in folds])
+    rows = np.array([len(fold.response) for fold in folds])
     options, errors = [], []
     for selector in decision.selectors:
         paths = [_path(selector, fold.design, decision) for fold in folds]
         sizes = _sizes(max(paths, key=lambda path: path.k[-1]), decision)
         options += [(k, selector) for k in sizes.tolist()]
         by_fold = zip(paths, folds, strict=True)
-        errors.append([p.squared_errors(f.X, f.y)[p.position(sizes)] for p, f in by_fold])
+        errors.append([p.deviances(f.X, f.response)[p.position(sizes)] for p, f in by_fold])
     by_option = np.hstack(errors)
     pooled = by_option.sum(axis=0) / rows.sum()
     lowest = np.argmin(pooled)
     spread = np.std(by_option[:, lowest] / rows, ddof=len(folds) > 1) / np.sqrt(count)
-    near = np.flatnonzero(pooled <= pooled[lowest] + spread + 1e-12 * design.y.var())
+    null = np.nan_to_num(design.response.null_deviance, nan=1.0) / len(design.y)
+    near = np.flatnonzero(pooled <= pooled[lowest] + spread + 1e-12 * null)
     winner = min(near, key=lambda option: options[option][0])
     k, selector = options[winner]
-    score = {"measure": "r2_cross_validated", "score": 1 - pooled[winner] / design.y.var()}
+    score = {"measure": "r2_cross_validated", "score": 1 - pooled[winner] / null}
     return pick_k(selector, design, k, score)
 
 
@@ -104,7 +105,12 @@ def _by_bar(selector: str, design: Design, decision: Decision, q: float) -> Pick
     _check_budget(seen, decision)
     screened = decision.rule == "screened"
     levels = (stepwise.screened_levels if screened else stepwise.noise_levels)(seen, q)
-    if selector == "forward" and decision.k is None and len(seen.kept) <= seen.problem.max_rank:
+    is_open = decision.k is None and len(seen.kept) <= seen.problem.max_rank
+    if is_open and SELECTORS[selector].ranks_by_weight:
+        ranking = select(selector, design).models[-1]
+        order = stepwise.forward_to_bar(seen, levels, ranking)
+        pick = Pick(selector, len(order), seen, np.array(order, dtype=int), {})
+    elif is_open and selector == "forward":
         if screened:
             order = stepwise.forward_with_second_thoughts(seen, levels, q)
         else:
@@ -115,7 +121,7 @@ def _by_bar(selector: str, design: Design, decision: Decision, q: float) -> Pick
         sizes, stop = _sizes(path, decision), path.k[stepwise.along_path(path, levels)]
         pick = _pick(selector, path, sizes[sizes <= stop].max(initial=sizes[0]), {})
     basis = Basis(design.problem, pick.terms)
-    bic = criteria(design.problem, basis.rss(), basis.rank)["bic"]
+    bic = seen.fitter.criteria(seen.fitter.whole(basis).rss[0], basis.rank)["bic"]
     return pick._replace(score={"measure": "bic", "score": float(bic)})
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from earnkeep.linear.additions import Additions
 from earnkeep.linear.basis import Basis
 from earnkeep.linear.criteria import best_first, gain_needed, p_value
-from earnkeep.linear.removals import Removals
 from earnkeep.selection.bar import Bar, of_use_alone
 from earnkeep.selection.design import Design
+from earnkeep.selection.fitter import Growing
 from earnkeep.selection.path import Path
 
 # For a step, counted from 1: the p-value that each block must stay below.
@@ -33,17 +33,17 @@ def screened_levels(design: Design, q: float) -> Levels:
     return lambda step: q * np.minimum(step / rivals, 1)
 
 
-def forward_to_bar(design: Design, levels: Levels) -> list[int]:
-    """Forward selection among the blocks that clear their bar."""
-    model = Additions(design.problem, design.blocks, design.kept)
-    _grow(model, design, levels)
+def forward_to_bar(design: Design, levels: Levels, ranking: np.ndarray | None = None) -> list[int]:
+    """Forward selection among the blocks that clear their bar, by gain or else by `ranking`."""
+    model = design.fitter.additions(design.blocks, design.kept)
+    _grow(model, design, levels, ranking)
     return model.order
 
 
 def forward_with_second_thoughts(design: Design, levels: Levels, q: float) -> list[int]:
     """`forward_to_bar`, which also finds columns that work only together, and drops any that
     later ones have made redundant."""
-    model = Additions(design.problem, design.blocks, design.kept)
+    model = design.fitter.additions(design.blocks, design.kept)
     _grow(model, design, levels)
     if team := _team(model, design, q / max(len(design.free()), 1)):
         model.add(*team)
@@ -66,7 +66,9 @@ def along_path(path: Path, levels: Levels) -> int:
     return last
 
 
-def _grow(model: Additions, design: Design, levels: Levels) -> None:
+def _grow(
+    model: Growing, design: Design, levels: Levels, ranking: np.ndarray | None = None
+) -> None:
     while len(model.order) < design.largest_k and model.basis.rank < design.problem.max_rank:
         gains, level = model.gains(), levels(len(model.order) - len(design.kept) + 1)
         # No calibrated p-value is below that of an F test on one degree of freedom.
@@ -74,8 +76,12 @@ def _grow(model: Additions, design: Design, levels: Levels) -> None:
         hopeful = np.flatnonzero(gains > gain_needed(level.max(), model.rss, 1, freedom))
         plain = p_value(gains[hopeful], model.rss - gains[hopeful], 1, freedom)
         hopeful = hopeful[plain < level[hopeful]]
+        if ranking is None:
+            hopeful = hopeful[best_first(gains[hopeful] / model.rss)]
+        else:
+            hopeful = ranking[np.isin(ranking, hopeful)]
         bar = Bar(design, model.basis)
-        for block in hopeful[best_first(gains[hopeful] / model.rss)].tolist():
+        for block in hopeful.tolist():
             if bar.p_value(design.blocks.terms([block]), level[block]) < level[block]:
                 model.add(block)
                 break
@@ -83,12 +89,12 @@ def _grow(model: Additions, design: Design, levels: Levels) -> None:
             return
 
 
-def _team(model: Additions, design: Design, level: float) -> list[int]:
+def _team(model: Growing, design: Design, level: float) -> list[int]:
     """Blocks that none can enter alone, though the model of everything clearly needs them."""
     problem, blocks, waiting = design.problem, design.blocks, np.flatnonzero(model.waiting)
     if len(waiting) < 2 or blocks.starts[-1] > 0.8 * problem.max_rank:
         return []
-    everything = Removals(problem, np.arange(blocks.starts[-1]))
+    everything = design.fitter.removals(np.arange(blocks.starts[-1]))
     costs = everything.block_costs(blocks, waiting)
     p = p_value(costs, everything.rss, blocks.sizes[waiting], problem.rows - 1 - everything.rank)
     team = waiting[p < level].tolist()
@@ -103,7 +109,7 @@ def _without_redundant(order: list[int], design: Design, q: float) -> list[int]:
     fixed = len(design.kept)
     while len(order) > fixed + 1:
         model, blocks = (
-            Removals(design.problem, design.blocks.terms(order)),
+            design.fitter.removals(design.blocks.terms(order)),
             design.blocks.subset(order),
         )
         costs = model.block_costs(blocks, np.arange(fixed, len(order)))

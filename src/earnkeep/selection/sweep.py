@@ -2,22 +2,28 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
+import numpy as np
 import pandas as pd
 
 from earnkeep.catalogue import Part
 from earnkeep.config import Settings
 from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
+from earnkeep.selection.prepared import with_weight
 from earnkeep.study import Study
 
 BAND = (0.1, 0.9)
 
 
 def samples(training: Sample, part: Part, settings: Settings) -> Iterator[tuple[int, Sample]]:
-    fit_rows = training.fit_rows()
+    """Each repeat's fit rows. A draw in which the target does not vary is passed over."""
+    fit_rows = with_weight(training).fit_rows()
     for repeat in part.repeats:
         fit = fit_rows.draw(part.rows, settings.sample_seed + repeat)
+        if not np.ptp(fit.y):
+            continue
         logging.getLogger(__name__).info("repeat %d on %d rows", repeat, len(fit))
         yield repeat, fit
 
@@ -28,7 +34,8 @@ def validation_rows(training: Sample, settings: Settings) -> Sample:
 
 def gather(parts: Sequence[Study], keys: list[str]) -> tuple[pd.DataFrame, list[str]]:
     """The parts as one table by rows and repeat, and the reasons for any that were left out."""
-    reasons = list(dict.fromkeys(p.facts["left_out"] for p in parts if "left_out" in p.facts))
+    stated = ([part.facts.get("left_out"), *part.facts.get("limits", [])] for part in parts)
+    reasons = list(dict.fromkeys(filter(None, chain.from_iterable(stated))))
     tables = [part.tables["part"] for part in parts if len(part.tables["part"])]
     if not tables:
         raise LeftOut("; ".join(reasons) or "no model could be scored")

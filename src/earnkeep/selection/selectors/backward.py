@@ -4,7 +4,6 @@ import numpy as np
 
 from earnkeep.linear.basis import Basis
 from earnkeep.linear.criteria import best_first
-from earnkeep.linear.removals import Removals
 from earnkeep.selection.design import Design
 from earnkeep.selection.path import Path
 from earnkeep.selection.selectors.forward import forward
@@ -17,7 +16,7 @@ def backward(design: Design) -> Path:
 def backward_order(design: Design) -> np.ndarray:
     start = _largest_model(design)
     blocks = design.blocks.subset(start)
-    model = Removals(design.problem, design.blocks.terms(start))
+    model = design.fitter.removals(design.blocks.terms(start))
     waiting, dropped = np.flatnonzero(~np.isin(start, design.kept)), []
     while len(waiting):
         cheapest = best_first(model.block_costs(blocks, waiting))[-1]
@@ -33,5 +32,5 @@ def _largest_model(design: Design) -> np.ndarray:
     everything = np.arange(len(design.blocks))
     if Basis(design.problem, design.blocks.terms(everything)).rank <= design.problem.max_rank:
         return everything
-    reached = forward(design.searching(max_k=None)).models
+    reached = forward(design.searching(max_k=None, max_terms=None)).models
     return np.sort(reached[-1]) if reached else everything[:0]

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from earnkeep.linear.additions import Additions
 from earnkeep.linear.criteria import PERFECT, TIE
 from earnkeep.selection.design import Design
 from earnkeep.selection.path import Path
@@ -13,8 +12,12 @@ def forward(design: Design) -> Path:
 
 
 def forward_order(design: Design) -> np.ndarray:
-    model = Additions(design.problem, design.blocks, design.kept)
-    while len(model.order) < design.largest_k and model.basis.rank <= design.problem.max_rank:
+    model = design.fitter.additions(design.blocks, design.kept)
+    sizes, room = design.blocks.sizes, design.search.max_terms or np.inf
+    room -= sizes[model.order].sum()
+    largest, max_rank = design.largest_k, design.problem.max_rank
+    while len(model.order) < largest and model.basis.rank <= max_rank and room > 0:
         shares = np.where(model.waiting, model.gains() / max(model.rss, PERFECT), -1)
         model.add(int(np.argmax(shares >= shares.max() - TIE)))
+        room -= sizes[model.order[-1]]
     return np.array(model.order, dtype=int)

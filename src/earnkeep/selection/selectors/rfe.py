@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from earnkeep.linear.removals import Removals
 from earnkeep.selection.design import Design
 from earnkeep.selection.path import Path
 
@@ -18,7 +17,7 @@ def rfe_standardized(design: Design) -> Path:
 
 
 def _eliminate(design: Design, units: np.ndarray | None) -> Path:
-    model = Removals(design.problem, np.arange(len(design.blocks)), units)
+    model = design.fitter.removals(np.arange(len(design.blocks)), units)
     waiting, dropped = design.free(), []
     while len(waiting):
         sizes = np.abs(model.weights()[waiting])

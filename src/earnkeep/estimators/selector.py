@@ -1,5 +1,6 @@
 """The selectors as a scikit-learn transformer."""
 
+import warnings
 from numbers import Integral
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from earnkeep import names
 from earnkeep.config import Decision, Method
+from earnkeep.data.arrays import as_target, as_weights, check_aligned, plain
 from earnkeep.data.sample import precedence
 from earnkeep.errors import InputError
 from earnkeep.linear.problem import Problem
@@ -22,13 +24,18 @@ from earnkeep.selection.design import Design
 from earnkeep.selection.selectors import select
 
 DEFAULT_Q = Method.model_fields["noise_q"].default
+FEWEST_COPIES, FEWEST_ORIGINALS = 5, 8
+NOTHING_KEPT = (
+    "Selector kept no column, since none beats a random one at q={q}. A later step of a pipeline"
+    " will find 0 features. Set k to keep a fixed number of columns whatever the evidence."
+)
 
 
 class Selector(SelectorMixin, BaseEstimator):
     """Keep the columns that earn their keep in a linear model.
 
     `method` names a selector. With `k=None` the columns that clear the noise bar at level `q`
-    are kept, as the workflow's `main` keeps them, and at most `max_k` of them.
+    are kept, and at most `max_k` of them. The model is least squares on straight lines.
 
     After `fit`: `support_`, `k_`, and `path_`, the model of every size.
 
@@ -52,12 +59,25 @@ class Selector(SelectorMixin, BaseEstimator):
         self.q = q
 
     @one_pool()
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """`groups` labels rows that belong together, so that the noise bar allows for them."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """`groups` labels rows that belong together, so that the noise bar allows for them.
+
+        `sample_weight` says how much each row matters, not how often it was seen: its unit is
+        of no account, and a row that is given twice counts as one of twice the weight.
+        """
         self._check_options()
+        check_aligned(X, y=y, groups=groups, sample_weight=sample_weight)
         matrix, target = validate_data(
-            self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=3
+            self, _numeric(X), plain(y, "y"), dtype=np.float64, y_numeric=True, ensure_min_samples=3
         )
+        target = as_target(target, matrix)
+        weights = None if sample_weight is None else as_weights(sample_weight, len(target))
         self._order = np.arange(matrix.shape[1])
         if hasattr(self, "feature_names_in_"):
             given = self.feature_names_in_
@@ -66,7 +86,9 @@ class Selector(SelectorMixin, BaseEstimator):
         if groups is not None and np.shape(groups) != target.shape:
             raise InputError("groups should hold one label for each row")
         labels = None if groups is None else pd.factorize(np.asarray(groups))[0]
-        design = Design.of(matrix, target.astype(float), labels)
+        if labels is None and self.k is None:
+            matrix, target, weights = _copies_as_weights(matrix, target, weights)
+        design = Design.of(matrix, target, labels, weights=weights)
         if self.k is None:
             decision = Decision.model_construct(selectors=[self.method], max_k=self.max_k)
             pick = rules.in_sample(design, decision, self.q)
@@ -76,7 +98,13 @@ class Selector(SelectorMixin, BaseEstimator):
         self.support_[self._order[pick.blocks]] = True
         self.k_ = len(pick.blocks)
         self._problem: Problem = design.problem
+        if self.k is None and self.max_k != 0 and not self.k_:
+            warnings.warn(NOTHING_KEPT.format(q=self.q), UserWarning, stacklevel=3)
         return self
+
+    def transform(self, X: ArrayLike) -> Any:
+        """The columns that were kept."""
+        return super().transform(_numeric(X))
 
     @property
     @one_pool()
@@ -111,3 +139,30 @@ class Selector(SelectorMixin, BaseEstimator):
         tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _numeric(X: Any) -> Any:
+    """As `plain`, with dates as seconds too."""
+    X = plain(X)
+    if not isinstance(X, pd.DataFrame) or all(dtype.kind != "M" for dtype in X.dtypes):
+        return X
+    return X.apply(
+        lambda c: (c - pd.Timestamp(0, tz=c.dt.tz)).dt.total_seconds() if c.dtype.kind == "M" else c
+    )
+
+
+def _copies_as_weights(
+    X: np.ndarray, y: np.ndarray, weights: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """Copies of a row are no new evidence. Rows are taken as copies, and not as alike by chance,
+    where some column is so fine that it alone tells all the different rows apart."""
+    if len(y) - len(np.unique(y)) < FEWEST_COPIES:
+        return X, y, weights
+    rows = np.ascontiguousarray(np.column_stack([X, y]))
+    whole = rows.view(f"V{rows[0].nbytes}").ravel()
+    _, first, labels = np.unique(whole, return_index=True, return_inverse=True)
+    if not FEWEST_ORIGINALS <= len(first) <= len(y) - FEWEST_COPIES:
+        return X, y, weights
+    if not np.diff(np.sort(X[first], axis=0), axis=0).all(axis=0).any():
+        return X, y, weights
+    return X[first], y[first], np.bincount(labels, weights).astype(float)

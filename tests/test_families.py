@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
-from earnkeep import analyze
-from earnkeep import InputError
+from earnkeep import InputError, analyze
 from earnkeep.config import Decision
 from earnkeep.linear.blocks import Blocks
 from earnkeep.model.families import FAMILIES

@@ -45,7 +45,7 @@ def plain(values: Any, name: str = "X") -> Any:
     if isinstance(values, np.ndarray) and values.dtype.kind == "m":
         values = values / SECOND
     if isinstance(values, np.ma.MaskedArray):
-        return values.astype(float if values.dtype.kind in "fiub" else object).filled(np.nan)
+        return np.ma.filled(values.astype(float if values.dtype.kind in "fiub" else object), np.nan)
     return values
 
 

@@ -4,7 +4,13 @@
 run: null                     # datasets to build; null builds each one whose file is at hand
 
 # Rows
-split: {test: 0.2, validation: 0.25, seed: 42, by: null, order: null}  # by: groups; order: time
+split:
+  test: 0.2
+  validation: 0.25
+  seed: 42
+  by: null                    # columns that name groups
+  order: null                 # a column of times
+  independent: false          # true: look for no copies and no groups
 study_rows: 20000             # ladder studies, halves, folds and resamples use at most this many
 
 # The target

@@ -30,7 +30,9 @@ def trained(tmp_path):
         settings = Dataset(path="t.csv", target="y", columns=[name])
         table, parts, habits, _ = take_in(tmp_path / "t.csv", settings)
         frame = table.loc[parts.training.index]
-        sample = Sample.of(frame, infer(frame, parts.target, settings), parts.training)
+        sample = Sample.of(
+            frame, infer(frame, parts.target, settings, parts.training), parts.training
+        )
         outcome = decision(sample, Decision(), settings, habits)
         files.write(tmp_path / "model.json", outcome.model)
         return Model.load(tmp_path / "model.json")

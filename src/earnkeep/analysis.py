@@ -174,7 +174,7 @@ class Analysis:
     def _columns(self) -> tuple[Schema, pd.DataFrame, dict[str, Any]]:
         from earnkeep.answer.columns import columns
 
-        return columns(self.frame, self.intake.parts.target, self.settings)
+        return columns(self.frame, self.intake.parts.target, self.settings, self.layout)
 
     @result
     def schema(self) -> Schema:

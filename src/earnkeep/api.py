@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from earnkeep import names
-from earnkeep.config import SUBSET_NODES, Columns, Method
+from earnkeep.config import SUBSET_NODES, Columns, Method, Split
 from earnkeep.data.arrays import as_matrix, as_target, plain
 from earnkeep.data.in_memory import TARGET
 from earnkeep.data.infer import infer
@@ -147,7 +147,8 @@ def _offer_prepared(X: pd.DataFrame, y: ArrayLike, given: list[str]) -> _Offer:
 
     frame = parsed(X, as_target(y, X))
     numeric = [name for name in given if name not in levelled]
-    schema = infer(frame, Target(TARGET), Columns(numeric=numeric, nominal=levelled))
+    settings = Columns(numeric=[*numeric, TARGET], nominal=levelled, split=Split(independent=True))
+    schema = infer(frame, Target(TARGET), settings, frame[[]])
     prepared = Prepared.of(Sample.of(frame, schema), Method(min_level_rows=1))
     return _Offer(
         prepared.design,

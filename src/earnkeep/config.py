@@ -77,6 +77,7 @@ class Split(Strict):
     seed: Seed = 42
     by: Names | None = None
     order: str | None = None
+    independent: bool = False
 
     @model_validator(mode="after")
     def _groups_or_order(self) -> Self:

@@ -14,7 +14,7 @@ def starter_config(name: str, path: Path, target: str, read: Read) -> str:
     """Run as it is, it gives the same results as no config at all."""
     defaults = Dataset(path=str(path), target=target, read=read)
     table, parts, *_ = take_in(path, defaults)
-    schema = infer(table.loc[parts.training.index], parts.target, defaults)
+    schema = infer(table.loc[parts.training.index], parts.target, defaults, parts.training)
 
     settings = {"path": str(path), "target": schema.target}
     given = read.model_dump(exclude_defaults=True)

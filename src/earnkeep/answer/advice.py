@@ -112,7 +112,9 @@ def _following(
     changed = Columns(
         **settings.model_dump(include=set(Columns.model_fields)) | _lines(patch, settings)
     )
-    return Sample.of(frame, infer(frame, sample.schema.predicted, changed), sample.layout)
+    return Sample.of(
+        frame, infer(frame, sample.schema.predicted, changed, sample.layout), sample.layout
+    )
 
 
 def _lines(patch: dict[str, Any], settings: Settings) -> dict[str, Any]:

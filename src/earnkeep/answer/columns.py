@@ -7,16 +7,18 @@ import pandas as pd
 from earnkeep.config import Dataset
 from earnkeep.data import derived
 from earnkeep.data.column import USABLE
+from earnkeep.data.gap_codes import without_codes
 from earnkeep.data.infer import infer
 from earnkeep.data.schema import Schema
 from earnkeep.data.target import Target
 
 
 def columns(
-    training: pd.DataFrame, target: Target, settings: Dataset
+    training: pd.DataFrame, target: Target, settings: Dataset, layout: pd.DataFrame
 ) -> tuple[Schema, pd.DataFrame, dict[str, Any]]:
-    schema = infer(training, target, settings)
-    frame, offered = derived.with_derived(training, schema.derived), set(schema.candidates)
+    schema = infer(training, target, settings, layout)
+    frame = derived.with_derived(without_codes(training, schema.gap_codes), schema.derived)
+    offered = set(schema.candidates)
     table = pd.DataFrame(
         [
             (

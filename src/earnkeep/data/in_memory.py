@@ -33,7 +33,7 @@ def training_sample(
     parts = unsplit(frame, TARGET, settings)
     frame[TARGET] = parts.y
     frame = frame.loc[parts.training.index]
-    return Sample.of(frame, infer(frame, parts.target, settings), parts.training)
+    return Sample.of(frame, infer(frame, parts.target, settings, parts.training), parts.training)
 
 
 def _cells(values: ArrayLike, name: str, rows: int) -> pd.Series:

@@ -1,13 +1,17 @@
 """The schema of a table, from its settings and its training rows alone."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from earnkeep import names
-from earnkeep.config import Columns
+from earnkeep.config import Columns, Split
 from earnkeep.data import derived
-from earnkeep.data.column import CATEGORIES, USABLE, Column, Kind
+from earnkeep.data.alike import first_rows
+from earnkeep.data.column import CATEGORIES, USABLE, Column, Kind, labels
+from earnkeep.data.gap_codes import GapCode, find_gap_codes, without_codes
+from earnkeep.data.groups import Groups, find_groups, set_groups
 from earnkeep.data.kinds import judge, ordinal
 from earnkeep.data.schema import Schema
 from earnkeep.data.target import Target
@@ -16,17 +20,20 @@ from earnkeep.errors import InputError
 MAX_TERMS = 20_000
 
 
-def infer(training: pd.DataFrame, predicted: Target, settings: Columns) -> Schema:
-    """`training` is indexed by each row's position in the file."""
-    target = predicted.name
+def infer(
+    training: pd.DataFrame, predicted: Target, settings: Columns, layout: pd.DataFrame
+) -> Schema:
+    """`training` is indexed by each row's position in the file, as is its `layout`."""
+    target, known = predicted.name, dict.fromkeys([*training.columns, *settings.derived])
+    inputs = set()
     for name, formula in settings.derived.items():
         read = {names.find(word, training.columns) for word in derived.inputs(name, formula)}
         if target in read:
             raise InputError(f"derived.{name}: a formula that reads the target would leak it")
-    frame = derived.with_derived(training, settings.derived)
+        inputs |= read
 
     def listed(setting: str, wanted: Any) -> list[str]:
-        return [n for n in names.resolve_all(wanted, frame.columns, setting) if n != target]
+        return [n for n in names.resolve_all(wanted, known, setting) if n != target]
 
     keep, dropped = listed("keep", settings.keep), set(listed("drop", settings.drop))
     if both := dropped.intersection(keep):
@@ -39,25 +46,40 @@ def infer(training: pd.DataFrame, predicted: Target, settings: Columns) -> Schem
     declared = dict.fromkeys(listed("numeric", settings.numeric), Kind.NUMERIC)
     declared |= dict.fromkeys(listed("nominal", settings.nominal), Kind.NOMINAL)
     orders = {
-        names.resolve(name, frame.columns, "ordinal"): order
-        for name, order in settings.ordinal.items()
+        names.resolve(name, known, "ordinal"): order for name, order in settings.ordinal.items()
     }
-    grouping = names.resolve_all(settings.split.by or [], frame.columns, "split.by")
+    grouping = names.resolve_all(settings.split.by or [], known, "split.by")
 
-    judged = []
-    for name, cells in frame.items():
+    once = first_rows(layout["copy"].to_numpy()) if "copy" in layout else slice(None)
+    if target not in names.matching(settings.numeric, known):
+        _check_target(find_gap_codes(target, training[target].to_numpy(float)[once]))
+
+    def judge_one(name: str, cells: pd.Series) -> tuple[Column, str]:
+        if name in roles:
+            return Column(name, Kind.DROPPED), f"it is the `{roles[name]}`"
+        if name in dropped:
+            return Column(name, Kind.DROPPED), "listed in `drop`"
+        if grouping == [name] and name not in asked:
+            return Column(name, Kind.IDENTIFIER), "it names the groups of `split.by`"
+        if name in orders:
+            return ordinal(cells, orders[name], settings.match_case)
+        return judge(cells, declared.get(name), name in keep, settings)
+
+    judged, codes = [], []
+    for name, cells in training.items():
         if name == target:
             continue
-        if name in roles:
-            judged.append((Column(name, Kind.DROPPED), f"it is the `{roles[name]}`"))
-        elif name in dropped:
-            judged.append((Column(name, Kind.DROPPED), "listed in `drop`"))
-        elif grouping == [name] and name not in asked:
-            judged.append((Column(name, Kind.IDENTIFIER), "it names the groups of `split.by`"))
-        elif name in orders:
-            judged.append(ordinal(cells, orders[name], settings.match_case))
-        else:
-            judged.append(judge(cells, declared.get(name), name in keep, settings))
+        column, note = judge_one(name, cells)
+        is_quantity = column.kind is Kind.NUMERIC or (name in dropped and name in inputs)
+        may_be_coded = is_quantity and name not in declared and cells.dtype.kind == "f"
+        if may_be_coded and (found := find_gap_codes(name, cells.to_numpy()[once])):
+            column = replace(column, gap_codes=tuple(code.value for code in found))
+            note += f"; a gap is written as {' or '.join(labels(column.gap_codes))}"
+            codes += found
+        judged.append((column, note))
+    frame = without_codes(training, {column.name: column.gap_codes for column, _ in judged})
+    frame = derived.with_derived(frame, settings.derived)
+    judged += [judge_one(name, frame[name]) for name in settings.derived]
     columns = [column for column, _ in judged]
     candidates = [c for c in columns if c.name in offered and c.kind is not Kind.DROPPED]
     _check_size(candidates, settings.max_levels)
@@ -77,6 +99,29 @@ def infer(training: pd.DataFrame, predicted: Target, settings: Columns) -> Schem
         predicted.outcomes,
         predicted.weight,
         predicted.exposure,
+        codes,
+        _groups(frame.iloc[once], layout.iloc[once], candidates, grouping, settings.split),
+    )
+
+
+def _groups(
+    frame: pd.DataFrame, layout: pd.DataFrame, candidates: list[Column], by: list[str], split: Split
+) -> Groups | None:
+    usable = sorted((c for c in candidates if c.kind in USABLE), key=lambda column: column.name)
+    if by:
+        return set_groups(frame, usable, layout["group"].to_numpy(), by)
+    return None if split.independent else find_groups(frame, usable)
+
+
+def _check_target(codes: list[GapCode]) -> None:
+    if not codes:
+        return
+    name, values = codes[0].column, labels(code.value for code in codes)
+    rows = names.count(sum(code.rows for code in codes), "training row")
+    raise InputError(
+        f"the target {name!r} is {' or '.join(values)} in {rows}, far from its other values."
+        f" If that stands for a gap, add {names.in_words(values)} to `read.missing`, and those rows"
+        f" are left out. If it is real, list {name!r} under `numeric`."
     )
 
 

@@ -9,7 +9,10 @@ import numpy as np
 import pandas as pd
 
 from earnkeep.data import derived
+from earnkeep.data.alike import first_rows
 from earnkeep.data.column import USABLE, Column, Kind
+from earnkeep.data.gap_codes import without_codes
+from earnkeep.data.groups import group_labels
 from earnkeep.data.noise import noise_names
 from earnkeep.data.resample import Structure
 from earnkeep.data.schema import Schema
@@ -29,7 +32,7 @@ def encoded(frame: pd.DataFrame, schema: Schema) -> Iterator[np.ndarray]:
     """The target as the model sees it, then each usable column as numbers."""
     y = frame[schema.target].to_numpy(float)
     yield np.log(y) if schema.transform == "log" else y
-    frame = derived.with_derived(frame, schema.derived)
+    frame = derived.with_derived(without_codes(frame, schema.gap_codes), schema.derived)
     yield from (c.encode(frame[c.name]) for c in schema.columns if c.kind in USABLE)
 
 
@@ -59,7 +62,10 @@ class Sample:
             tuple(usable[name] for name in offered),
             dict(zip(usable, rest, strict=True)),
         )
-        return cls(schema, columns, np.arange(len(y)), cells, y, layout, structure_of(layout))
+        whole = structure_of(layout)
+        if schema.groups and schema.groups.key:
+            whole = replace(whole, clusters=group_labels([cells[n] for n in schema.groups.key]))
+        return cls(schema, columns, np.arange(len(y)), cells, y, layout, whole)
 
     def __len__(self) -> int:
         return len(self.index)
@@ -108,7 +114,7 @@ class Sample:
         """With one row of each set of copies: the first of those in play."""
         if self.whole.copies is None:
             return self
-        return self.take(np.sort(np.unique(self.whole.copies[self.index], return_index=True)[1]))
+        return self.take(first_rows(self.whole.copies[self.index]))
 
     def in_file_order(self) -> Self:
         return replace(self, index=np.sort(self.index))

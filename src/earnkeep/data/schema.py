@@ -1,9 +1,11 @@
 """The columns of a table as the studies know them."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from earnkeep.data.column import USABLE, Column
+from earnkeep.data.gap_codes import GapCode
+from earnkeep.data.groups import Groups
 from earnkeep.data.roster import Roster
 from earnkeep.data.target import Target
 
@@ -22,14 +24,25 @@ class Schema:
     outcomes: list[str] | None = None  # of a yes/no target: the levels that 0 and 1 stand for
     weight: str | None = None
     exposure: str | None = None
+    codes: list[GapCode] = field(default_factory=list)
+    groups: Groups | None = None  # those of `split.by`, or else any that were found
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
-        schema = cls(**saved)
-        return replace(schema, columns=[Column(**column) for column in saved["columns"]])
+        return replace(
+            cls(**saved),
+            columns=[Column(**column) for column in saved["columns"]],
+            codes=[GapCode(**code) for code in saved["codes"]],
+            groups=saved["groups"] and Groups(**saved["groups"]),
+        )
+
+    @property
+    def gap_codes(self) -> dict[str, tuple[float, ...]]:
+        """As `without_codes` takes them. Dropped columns have them too, if a formula reads them."""
+        return {column.name: column.gap_codes for column in self.columns if column.gap_codes}
 
     def among_candidates(self, columns: list[str]) -> list[str]:
         """`columns` without any noise columns."""

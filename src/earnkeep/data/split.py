@@ -1,14 +1,17 @@
 """The first and only look at every row: drop those with no target, and assign the parts."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from earnkeep import names
 from earnkeep.config import Columns, Split
-from earnkeep.data.derived import as_numbers
-from earnkeep.data.resample import Structure
+from earnkeep.data import derived
+from earnkeep.data.alike import first_rows
+from earnkeep.data.copies import Copies, find_copies
+from earnkeep.data.resample import Structure, linked
 from earnkeep.data.target import Target
 from earnkeep.errors import InputError, LeftOut
 
@@ -32,8 +35,9 @@ class Parts:
     y: pd.Series  # the target of both, as numbers
     without_target: int
     weightless: int  # rows left out for a weight or an exposure of 0
+    copies: Copies | None
 
-    def counts(self) -> dict[str, int]:
+    def counts(self) -> dict[str, Any]:
         validation = int(self.training["is_validation"].sum())
         return {
             "rows": len(self.training) + len(self.test),
@@ -42,6 +46,7 @@ class Parts:
             "test": len(self.test),
             "without_target": self.without_target,
             "weightless": self.weightless,
+            "copies": self.copies and asdict(self.copies),
         }
 
     def table(self) -> pd.DataFrame:
@@ -60,11 +65,15 @@ def split(frame: pd.DataFrame, name: str, settings: Columns) -> Parts:
             f"{weighted if target.weight or target.exposure else ''},"
             f" and choosing columns takes {MIN_ROWS}"
         )
-    rows = _related(rows, frame, target, settings)
-    _check_outcomes(rows, target, MIN_OUTCOME_ROWS, "in the table")
-    parts = _divide(structure_of(rows), settings.split)
-    _check_outcomes(rows.iloc[parts[0]], target, 2, "among the fit rows")
-    return _parts(frame, rows, parts, target, settings)
+    rows, copies = _related(rows, frame, target, settings)
+    distinct = (
+        rows.iloc[first_rows(rows["copy"].to_numpy())].drop(columns="copy") if copies else rows
+    )
+    _check_outcomes(distinct, target, MIN_OUTCOME_ROWS, "in the table")
+    parts = _divide(structure_of(distinct), settings.split)
+    _check_outcomes(distinct.iloc[parts[0]], target, 2, "among the fit rows")
+    fit, validation, test = (_with_copies(part, rows) if copies else part for part in parts)
+    return _parts(frame, rows, (fit, validation, test), target, copies, settings)
 
 
 def unsplit(frame: pd.DataFrame, name: str, settings: Columns) -> Parts:
@@ -72,14 +81,14 @@ def unsplit(frame: pd.DataFrame, name: str, settings: Columns) -> Parts:
     target, rows = Target.read(frame, name, settings)
     if len(rows) < 2:
         raise InputError(f"too few rows: {names.count(len(rows), 'sample')} to learn from")
-    rows = _related(rows, frame, target, settings)
+    rows, copies = _related(rows, frame, target, settings)
     try:
         fit, validation = structure_of(rows).hold_out(
             settings.split.validation, settings.split.seed
         )
     except LeftOut:
         fit, validation = np.arange(len(rows)), np.arange(0)
-    return _parts(frame, rows, (fit, validation, np.arange(0)), target, settings)
+    return _parts(frame, rows, (fit, validation, np.arange(0)), target, copies, settings)
 
 
 def structure_of(rows: pd.DataFrame) -> Structure:
@@ -89,7 +98,7 @@ def structure_of(rows: pd.DataFrame) -> Structure:
 
 def _related(
     rows: pd.DataFrame, frame: pd.DataFrame, target: Target, settings: Columns
-) -> pd.DataFrame:
+) -> tuple[pd.DataFrame, Copies | None]:
     """`rows`, with all that bears on how they may be divided."""
     rows = rows.assign(noise_row=np.arange(len(rows)))
     if settings.split.by:
@@ -98,7 +107,41 @@ def _related(
         rows["time"] = _times(frame, settings.split.order, rows.index)
     if target.outcomes:
         rows["stratum"] = rows["y"].astype(bool)
-    return rows
+    if settings.split.independent:
+        return rows, None
+    table = frame if len(rows) == len(frame) else frame.loc[rows.index]
+    grouping = names.matching(settings.split.by or [], frame.columns)
+    found = find_copies(table, rows["y"].to_numpy(), _compared(frame, target, settings), grouping)
+    if found is None:
+        return rows, None
+    rows["copy"], copies = found
+    if "group" in rows:
+        rows["group"] = linked(rows["group"].to_numpy(), found[0])
+    if "time" in rows:  # a row is known from when it first appears
+        rows["time"] = rows.groupby("copy")["time"].transform("min")
+    return rows, copies
+
+
+def _compared(frame: pd.DataFrame, target: Target, settings: Columns) -> list[str]:
+    """The columns that a model may draw on, beside the target."""
+    offered = set(frame.columns)
+    if settings.columns is not None:
+        read = (word for entry in settings.derived.items() for word in derived.inputs(*entry))
+        offered = set(names.matching([*settings.columns, *settings.keep, *read], offered))
+    offered -= set(names.matching(settings.drop, frame.columns))
+    offered |= {
+        target.weight,
+        target.exposure,
+        *names.matching(settings.split.by or [], frame.columns),
+    }
+    return [name for name in frame.columns if name in offered and name != target.name]
+
+
+def _with_copies(part: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+    """From positions among the distinct rows, which are their labels, to positions among all."""
+    turns = pd.Index(part).get_indexer(rows["copy"])
+    members = np.flatnonzero(turns >= 0)
+    return members[np.argsort(turns[members], kind="stable")]
 
 
 def _parts(
@@ -106,6 +149,7 @@ def _parts(
     rows: pd.DataFrame,
     parts: tuple[np.ndarray, np.ndarray, np.ndarray],
     target: Target,
+    copies: Copies | None,
     settings: Columns,
 ) -> Parts:
     (fit, validation, test), y = parts, rows.pop("y")
@@ -123,6 +167,7 @@ def _parts(
         y if settled == target else 1 - y,
         without,
         len(frame) - without - len(rows),
+        copies,
     )
 
 
@@ -148,7 +193,7 @@ def _times(frame: pd.DataFrame, order: str, rows: pd.Index) -> np.ndarray:
             f"split.order: {cells.name!r} is empty in data row {cells.isna().idxmax() + 1},"
             " so that row has no place in the order"
         )
-    return as_numbers(cells)
+    return derived.as_numbers(cells)
 
 
 def _divide(structure: Structure, settings: Split) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

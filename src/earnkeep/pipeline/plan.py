@@ -23,7 +23,7 @@ METHOD = tuple(Method.model_fields)
 COLUMNS = tuple(Columns.model_fields)
 READING = (
     *("split", "transform", "family", "positive", "weight", "exposure", "match_case"),
-    *("columns", "keep", "drop", "nominal", "ordinal"),
+    *("columns", "keep", "drop", "nominal", "ordinal", "derived"),
 )
 SAMPLING = ("study_rows", "sample_seed")
 SWEEP = ("sample_seed", "sweep_validation_rows", *PREPARATION)

@@ -108,6 +108,17 @@ def test_rows_alike_by_chance_are_no_copies_and_no_groups(random, target, column
     assert (found.intake.parts.copies, found.schema.groups) == (None, None)
 
 
+def test_replicates_with_a_coarse_outcome_and_days_of_zeros_are_no_copies(random):
+    dose = np.repeat(np.arange(60), 5)
+    response = 3 * dose + random.integers(3, size=300)
+    assert (
+        parts_of(pd.DataFrame({"dose": dose, "log": np.log1p(dose), "y": response})).copies is None
+    )
+    sales = with_target(random, normal(random, 400, 3))
+    sales.iloc[::7] = 0
+    assert parts_of(sales.assign(day=pd.date_range("2024-01-01", periods=400))).copies is None
+
+
 def test_the_months_of_a_customer_are_no_copies(random):
     table = normal(random, 300, 3).iloc[np.repeat(np.arange(300), 6)]
     months = np.resize(pd.date_range("2024-01-01", periods=6, freq="MS"), 1800)
@@ -169,6 +180,28 @@ def test_a_subject_is_a_group_by_itself(random):
     )
     groups = analyze(with_target(random, table), "y").schema.groups
     assert (groups.named_by, groups.count, groups.between) == ("Subject", 18, [])
+
+
+def test_totals_and_answers_that_go_together_are_no_groups(random):
+    items = flags(random, 3000, 6)
+    spells = pd.DataFrame((random.random((3000, 30)) < 0.03).cumsum(axis=1) % 2).add_prefix("week")
+    schooling = pd.DataFrame({"school": random.binomial(18, 0.6, 3000)})
+    for table in (items.assign(total=items.sum(axis=1)), spells, schooling):
+        assert analyze(with_target(random, table), "y").schema.groups is None
+
+
+def test_small_groups_are_found_in_a_long_table(random):
+    table, _ = stores(random, normal(random, 20_000, 6, "a").round(1), size=5, shuffle=False)
+    assert analyze(table, "y").schema.groups.between == [f"a{j}" for j in range(6)]
+
+
+def test_the_test_rows_bear_on_no_group_and_no_code(random):
+    table, _ = stores(random, normal(random, 40, 4, "a"))
+    found, scrambled = analyze(table, "y"), table.copy()
+    rows = found.test.index
+    scrambled.loc[rows, ["a0", "a1"]] = random.normal(size=(len(rows), 2))
+    scrambled.loc[rows[:50], ["x0", "y"]] = -999
+    assert analyze(scrambled, "y").schema == found.schema
 
 
 def test_restatements_of_a_column_are_no_groups(random):

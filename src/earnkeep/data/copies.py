@@ -1,6 +1,7 @@
 """Rows that repeat another, told apart from rows that are alike by chance."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,12 +33,16 @@ def find_copies(
     if not _may_repeat(frame, y, compared):
         return None
     ids = {name for name in compared if _is_id(frame[name])}
+    if len(counts := {name for name in ids if frame[name].dtype.kind == "f"}) > 2:
+        ids -= {name for name in counts if not _is_stamp(frame[name])}  # so many are measurements
     stamps = {name for name in compared if _is_stamp(frame[name]) and name not in grouping}
     # A date may be what tells the rows of a panel apart, and so is tried both ways.
     for ignored in dict.fromkeys(map(frozenset, (ids | stamps, ids, ()))):
         labels = _beyond_chance(frame, y, [name for name in compared if name not in ignored])
         if labels is not None:
-            return labels, _record(frame, labels, [name for name in compared if name in ignored])
+            copies = _record(frame, labels, [name for name in compared if name in ignored])
+            if copies.repeats >= 2 * MIN_REPEATS or not copies.differ_in:
+                return labels, copies
     return None
 
 
@@ -63,8 +68,10 @@ def _may_repeat(frame: pd.DataFrame, y: np.ndarray, compared: list[str]) -> bool
     suspects, labels = np.arange(len(y)), labelled(y)
     columns = (frame[name] for name in compared)
     telling = (cells for cells in columns if not _is_stamp(cells) and not _is_id(cells))
-    while len(suspects) - (labels.max() + 1) >= _enough(len(y)):
-        if (cells := next(telling, None)) is None:
+    history: list[int] = []
+    while (repeats := len(suspects) - (labels.max() + 1)) >= _enough(len(y)):
+        history.append(repeats)
+        if history[-6:] == [repeats] * 6 or (cells := next(telling, None)) is None:
             return True
         shared = set_sizes(labels) > 1
         suspects = suspects[shared]
@@ -74,39 +81,55 @@ def _may_repeat(frame: pd.DataFrame, y: np.ndarray, compared: list[str]) -> bool
 
 def _beyond_chance(frame: pd.DataFrame, y: np.ndarray, compared: list[str]) -> np.ndarray | None:
     """Labels of the rare rows' copies, if they are far more than chance would give."""
-    rows = len(y)
-    hashes, log_chance, probes = np.zeros(rows, np.uint64), np.zeros(rows), []
-    for position, cells in enumerate([y, *(frame[name].array for name in sorted(compared))]):
-        column = labelled(cells)
+    rows, probes = len(y), [np.unique(y, return_inverse=True)[1]]
+    hashes, log_chance = hashed(probes[0], 0), np.log(set_sizes(probes[0]) / rows)
+    is_blank = y == 0
+    for position, name in enumerate(sorted(compared), 1):
+        cells = frame[name]
+        column = labelled(cells.array)
         hashes += hashed(column, position)
         log_chance += np.log(np.bincount(column) / rows)[column]
+        if cells.dtype.kind == "f":
+            is_blank &= ~(np.abs(cells.to_numpy()) > 0)
         if position < PROBES:
             probes.append(column)
     labels = labelled(hashes)
     sizes = set_sizes(labels)
     # A set's own rows make its values look common, which matters where the columns are few.
-    for column in probes:
-        log_chance += np.log1p(-(sizes - 1) / set_sizes(column))
+    log_chance += sum(np.log1p(-(sizes - 1) / set_sizes(column)) for column in probes)
     partners = rows * np.exp(log_chance)
 
-    is_rare = partners < RARE
+    # Rows of nothing but zeros, as of days when a shop is shut, are each an event of its own.
+    is_rare = (partners < RARE) & ~is_blank
     once = is_rare / sizes  # so that each set of rows counts once in a sum
     repeats = once @ (sizes - 1)
     if round(repeats) < _enough(rows) or round(once.sum()) < MIN_DISTINCT:
         return None
     if once @ partners > BY_CHANCE * repeats:
         return None
-    # Columns that go together make more rows alike than independent ones would. Then rows that
-    # miss each other in just one column are common too, and tell how many match by chance.
     once = (partners < 1) / sizes  # a near miss makes its row less rare, and must still be seen
+    most = BY_CHANCE * (once @ (sizes - 1))
+    if any(once @ expected > most for expected in _by_near_misses(hashes, sizes, probes)):
+        return None
+    return labelled(np.where(is_rare, labels, -1 - np.arange(rows)))
+
+
+def _by_near_misses(
+    hashes: np.ndarray, sizes: np.ndarray, probes: list[np.ndarray]
+) -> Iterator[np.ndarray]:
+    """Estimates of each row's partners by chance that allow for columns which go together.
+
+    Where rows often match by chance, they often miss each other in just one column, too.
+    """
     for position, column in enumerate(probes):
         near_misses = set_sizes(labelled(hashes - hashed(column, position))) - sizes
         alike = set_sizes(column)
-        odds = (alike - 1) / np.maximum(rows - alike, 1)
-        expected = near_misses * (np.minimum(odds, MAX_ODDS) if position else odds)
-        if once @ expected > BY_CHANCE * (once @ (sizes - 1)):
-            return None
-    return labelled(np.where(is_rare, labels, -1 - np.arange(rows)))
+        odds = (alike - 1) / np.maximum(len(column) - alike, 1)
+        yield near_misses * (np.minimum(odds, MAX_ODDS) if position else odds)
+    # Among rows that are otherwise alike, the target's next value is about as likely as its own.
+    ranks = probes[0]
+    next_up = hashes - hashed(ranks, 0) + hashed(ranks + 1, 0)
+    yield pd.Series(hashes).value_counts().reindex(next_up, fill_value=0).to_numpy()
 
 
 def _record(frame: pd.DataFrame, labels: np.ndarray, ignored: list[str]) -> Copies:

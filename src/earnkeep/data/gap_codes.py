@@ -1,9 +1,10 @@
 """Numbers such as -999 that stand for a gap: repeated, and apart from the rest of their column."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from functools import lru_cache
+from itertools import pairwise, takewhile
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,9 @@ def find_gap_codes(column: str, cells: np.ndarray) -> list[GapCode]:
     if not len(values) or max(counts[:OUTERMOST].max(), counts[-OUTERMOST:].max()) < 2:
         return []
     # Each end is judged without what may be codes at the other.
-    low, high = (len(list(takewhile(_is_customary, end[:4]))) for end in (values, values[::-1]))
+    low, high = (
+        len(list(takewhile(_is_customary, end[:4].tolist()))) for end in (values, values[::-1])
+    )
     lower = slice(len(values) - high)
     rows = dict(_at_the_top(values[low:], counts[low:], 1))
     rows |= _at_the_top(-values[lower][::-1], counts[lower][::-1], -1)
@@ -44,6 +47,7 @@ def without_codes(frame: pd.DataFrame, codes: Mapping[str, Sequence[float]]) -> 
     return frame
 
 
+@lru_cache(4096)
 def _is_customary(value: float) -> bool:
     """Nines and their neighbours, or a negative number such as -1 or -200."""
     digits = f"{abs(value):.7g}" if abs(value) < 1e7 else f"{abs(value):.0f}"
@@ -54,12 +58,8 @@ def _is_customary(value: float) -> bool:
 
 def _at_the_top(values: np.ndarray, counts: np.ndarray, sign: int) -> list[tuple[float, int]]:
     """The codes among the largest of `values`, which are the column's own times `sign`."""
-    if counts[-OUTERMOST:].max(initial=0) < 2:
-        return []
-    below = np.cumsum(counts)
-    for cut in range(max(2, len(values) - OUTERMOST), len(values)):
-        gap, step = values[cut] - values[cut - 1], _step(values[:cut])
-        if gap <= 3 * step or below[cut - 1] < MIN_REST:
+    for cut, gap, step in _breaks(values, counts):
+        if (below := np.cumsum(counts))[cut - 1] < MIN_REST:
             continue
         outer = list(zip(sign * values[cut:], counts[cut:], strict=True))
         edge, rest = values[cut - 1], below[cut - 1]
@@ -87,10 +87,19 @@ def _at_the_top(values: np.ndarray, counts: np.ndarray, sign: int) -> list[tuple
     return []
 
 
-def _step(values: np.ndarray) -> float:
-    """The usual distance between the largest values; among few, as of doses, the greatest."""
-    steps = sorted(np.diff(values[-OUTERMOST:]).tolist())
-    return steps[-1] if len(values) < OUTERMOST else steps[len(steps) // 2]
+def _breaks(values: np.ndarray, counts: np.ndarray) -> Iterator[tuple[int, float, float]]:
+    """Where the largest values jump to a repeated one: the position, the jump, the usual step."""
+    top, rows = values[-2 * OUTERMOST :].tolist(), counts[-2 * OUTERMOST :].tolist()
+    steps = [high - low for low, high in pairwise(top)]
+    for cut in range(max(2, len(top) - OUTERMOST), len(top)):
+        if max(rows[cut:]) > 1 and steps[cut - 1] > 3 * (step := _step(steps[: cut - 1])):
+            yield len(values) - len(top) + cut, steps[cut - 1], step
+
+
+def _step(steps: list[float]) -> float:
+    """The usual one of the last few. Among few values, as of doses, it is the greatest."""
+    last = sorted(steps[1 - OUTERMOST :])
+    return last[-1] if len(last) < OUTERMOST - 1 else last[len(last) // 2]
 
 
 def _negatives(values: np.ndarray, counts: np.ndarray) -> list[tuple[float, int]]:
@@ -103,10 +112,12 @@ def _negatives(values: np.ndarray, counts: np.ndarray) -> list[tuple[float, int]
         return []
     if counts[:cut].max() < 2 or counts[cut:].sum() < MIN_REST:
         return []
-    if rest[0] - values[cut - 1] <= 1.5 * _step(-rest[:OUTERMOST][::-1]) and rest[0] < 10:
+    if counts[:cut].sum() < 0.002 * counts.sum():  # as where a difference now and then dips below 0
+        return []
+    if rest[0] - values[cut - 1] <= 1.5 * _step(np.diff(rest[:OUTERMOST]).tolist()) and rest[0] < 1:
         # The next value of a scale, as in -1, 0, 1, 2. That has about as many rows as its
         # neighbours, or is the thin end of a tail.
-        usual = np.median(counts[cut : cut + 3])
+        usual = counts[cut]
         is_like_them = abs(rows - usual) < 3 * np.sqrt(rows + usual)
         is_alone = cut == 1 or values[cut - 2] < values[cut - 1] - 1
         is_many = rows >= max(2 * SEVERAL, 0.02 * counts.sum())

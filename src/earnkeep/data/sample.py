@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from earnkeep.data import derived
-from earnkeep.data.alike import first_rows
+from earnkeep.data.alike import first_rows, group_labels
 from earnkeep.data.column import USABLE, Column, Kind
 from earnkeep.data.gap_codes import without_codes
-from earnkeep.data.groups import group_labels
 from earnkeep.data.noise import noise_names
 from earnkeep.data.resample import Structure
 from earnkeep.data.schema import Schema
@@ -64,7 +63,8 @@ class Sample:
         )
         whole = structure_of(layout)
         if schema.groups and schema.groups.key:
-            whole = replace(whole, clusters=group_labels([cells[n] for n in schema.groups.key]))
+            key = np.array([cells[name] for name in schema.groups.key])
+            whole = replace(whole, clusters=group_labels(key))
         return cls(schema, columns, np.arange(len(y)), cells, y, layout, whole)
 
     def __len__(self) -> int:

@@ -276,3 +276,13 @@ def test_a_code_in_the_target_is_refused_with_both_readings(random):
         analyze(table, "y").study("columns")
     assert analyze(table, "y", read={"missing": [-200]}).training.y.min() > -200
     assert analyze(table, "y", numeric="y").training.y.min() == -200
+
+
+def test_a_model_takes_a_code_in_new_rows_for_a_gap(random):
+    table = with_target(random, normal(random, 300, 2))
+    table["y"] += 5 * table["x0"]
+    table.loc[::10, "x0"] = -999
+    new = pd.DataFrame({"x0": [-999, np.nan, 1], "x1": 0})
+    coded, gap, real = analyze(table, "y").model.predict(new)["prediction"]
+    assert coded == gap
+    assert real == pytest.approx(5, abs=0.5)

@@ -27,7 +27,7 @@ def trained(tmp_path):
     def train(cells, effects, name="x", **others):
         table = pd.DataFrame({name: cells, **others, "y": effects})
         table.to_csv(tmp_path / "t.csv", sep=";", index=False)
-        settings = Dataset(path="t.csv", target="y", columns=[name])
+        settings = Dataset(path="t.csv", target="y", columns=[name], family="normal")
         table, parts, habits, _ = take_in(tmp_path / "t.csv", settings)
         frame = table.loc[parts.training.index]
         sample = Sample.of(

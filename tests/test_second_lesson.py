@@ -11,10 +11,11 @@ from sklearn.model_selection import train_test_split
 from earnkeep import analyze
 from earnkeep.catalogue import Part
 from earnkeep.config import Decision
-from earnkeep.lessons.k_curve import k_curve, k_curve_part
-from earnkeep.lessons.leak import leak, leak_part
-from earnkeep.lessons.noise_cost import noise_cost, noise_cost_part
+from earnkeep.lessons.k_curve import k_curve
+from earnkeep.lessons.leak import leak
+from earnkeep.lessons.noise_cost import noise_cost
 from earnkeep.lessons.scores import scores
+from earnkeep.lessons.sweeps import sweep_part
 from earnkeep.lessons.twins import twins
 
 pytestmark = pytest.mark.xdist_group("second_lesson")
@@ -38,13 +39,12 @@ def lesson(case):
 @pytest.fixture(scope="module")
 def curves(case):
     parts = [Part(200, range(2)), Part(None, range(1)), Part(5000, range(1))]
-    return k_curve([k_curve_part(case.with_noise, part, case.settings) for part in parts])
+    return k_curve([case.sweep_part(part)["k_curve"] for part in parts])
 
 
 @pytest.fixture(scope="module")
 def costs(case):
-    base = case.with_noise.only([*case.settings.base, *(f"noise_{i}" for i in range(100))])
-    parts = [noise_cost_part(base, Part(rows, range(1)), case.settings) for rows in (200, None)]
+    parts = [case.sweep_part(Part(rows, range(1)))["noise_cost"] for rows in (200, None)]
     return noise_cost(parts, case.settings.base, 0.05)
 
 
@@ -184,7 +184,7 @@ def test_twins(case, lesson, pairs):
 
 
 def test_the_leak(case, lesson):
-    part = leak_part(case.with_noise, Part(200, range(6)), case.settings)
+    part = case.sweep_part(Part(200, range(2)))["leak"]
     found = leak([part])
     rows = lesson.sample(200)
     inner, held = train_test_split(rows, test_size=0.25, random_state=42)
@@ -199,8 +199,8 @@ def test_the_leak(case, lesson):
 
 def test_the_leak_finds_skill_in_pure_noise():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 2)), columns=["x", "y"])
-    case = analyze(table, "y")
-    parts = [leak_part(case.with_noise, Part(n, range(10)), case.settings) for n in (200, 1200)]
+    case = analyze(table, "y", curve_terms=1)
+    parts = [case.sweep_part(Part(n, range(10)))["leak"] for n in (200, 1200)]
     flattery = leak(parts).facts["flattery_by_rows"]
     assert flattery["200"] > 0.15 > flattery["1200"] > 0
 
@@ -213,9 +213,8 @@ def test_ames_agrees_where_terms_are_independent_and_levels_known():
     held = lesson.validation[known.all(axis=1)]
     X, y, X_held, y_held, _ = lesson.prepared(lesson.fit, held=held)
     rows = np.flatnonzero(np.isin(case.training.positions, [*lesson.fit.index, *held.index]))
-    ours = k_curve_part(case.training.take(rows), Part(None, range(1)), case.settings).tables[
-        "part"
-    ]
+    ours = sweep_part(case.training.take(rows), Part(None, range(1)), [], case.settings)
+    ours = ours["k_curve"].tables["part"]
     order = reference.order_of("kbest", X, y)
     independent = [
         k

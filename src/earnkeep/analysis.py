@@ -333,42 +333,32 @@ class Analysis:
         return base(self.training, self.settings)
 
     @once
-    def k_curve_part(self, part: Part) -> Study:
-        from earnkeep.lessons.k_curve import k_curve_part
+    def sweep_part(self, part: Part) -> dict[str, Study]:
+        from earnkeep.lessons.sweeps import sweep_part
 
-        return k_curve_part(self.with_noise, part, self.settings)
+        return sweep_part(self.with_noise, part, self.base, self.settings)
 
     @result
     def k_curve_study(self) -> Study:
         from earnkeep.lessons.k_curve import k_curve
 
-        return k_curve(self._parts(self.k_curve_part))
-
-    @once
-    def noise_cost_part(self, part: Part) -> Study:
-        from earnkeep.lessons.noise_cost import noise_cost_part
-
-        noise = [column.name for column in self.with_noise.columns[len(self.training.columns) :]]
-        return noise_cost_part(self.with_noise.only([*self.base, *noise]), part, self.settings)
+        return k_curve(self._swept("k_curve"))
 
     @result
     def noise_cost_study(self) -> Study:
         from earnkeep.lessons.noise_cost import noise_cost
 
-        parts = self._parts(self.noise_cost_part)
+        parts = self._swept("noise_cost")
         return noise_cost(parts, self.base, self.settings.noise.tolerable_cost)
-
-    @once
-    def leak_part(self, part: Part) -> Study:
-        from earnkeep.lessons.leak import leak_part
-
-        return leak_part(self.with_noise, part, self.settings)
 
     @result
     def leak_study(self) -> Study:
         from earnkeep.lessons.leak import leak
 
-        return leak(self._parts(self.leak_part))
+        return leak(self._swept("leak"))
+
+    def _swept(self, name: str) -> list[Study]:
+        return self._parts(lambda part: self.sweep_part(part)[name])
 
     def _parts(self, sweep: Callable[[Part], Study]) -> list[Study]:
         return [sweep(part) for part in catalogue.parts(self.settings)]

@@ -224,6 +224,7 @@ class Settings(Columns, Method):
     repeats_per_job: Count = 100
     sweep_validation_rows: Annotated[Whole, Field(ge=20)] = 20000
     selectors: Selectors = ["kbest", "forward"]
+    curve_terms: Count | None = None
     noise: Noise = Noise()
     junk: Junk = Junk()
     noise_bar: NoiseBar = NoiseBar()

@@ -1,8 +1,11 @@
-from earnkeep.lessons.noise_cost import noise_cost_part
+from earnkeep.lessons.sweeps import sweep_part
 from earnkeep.pipeline import inputs
 from earnkeep.pipeline.job import Job
 from earnkeep.pipeline.parts import own_part
 
 with Job(snakemake) as job:
-    training = inputs.training(job, job.read("base"))
-    job.save(noise_cost_part(training, own_part(job), job.settings))
+    job.save(
+        sweep_part(inputs.training(job), own_part(job), job.read("base"), job.settings)[
+            "noise_cost"
+        ]
+    )

@@ -12,6 +12,7 @@ def base(training: Sample, settings: Settings) -> list[str]:
     """The configured columns, or else the first few of the forward order on the fit rows."""
     if settings.base is not None:
         return training.schema.roster.usable(settings.base, "base")
-    prepared = Prepared.of(training.fit_rows(), settings)
+    rows = training.fit_rows().at_most(settings.study_rows, settings.sample_seed)
+    prepared = Prepared.of(rows, settings)
     order = forward_order(prepared.design.searching(max_k=FIRST_FEW))
     return [prepared.columns[block] for block in order]

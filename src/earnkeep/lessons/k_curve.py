@@ -1,58 +1,68 @@
 """The validation score of each selector's model of every size."""
 
 from collections.abc import Sequence
+from typing import Any, TypedDict
 
-import pandas as pd
+import numpy as np
 
 from earnkeep import names
-from earnkeep.config import Settings
-from earnkeep.data.sample import Sample
+from earnkeep.lessons.repeat import Columns, Repeat
+from earnkeep.lessons.validation import FactoredScorer, Scorer
 from earnkeep.selection import sweep
+from earnkeep.selection.path import Path
 from earnkeep.selection.prepared import Prepared
-from earnkeep.selection.response import Response
 from earnkeep.selection.rules import best_position
 from earnkeep.selection.selectors import objection, select
 from earnkeep.study import Study, study
 
 HEADER = "rows repeat noise_columns selector k added noise_kept r2_fit r2_validation proven"
-MOST_ITERATED_TERMS = 50
+# Where curves end, unless `curve_terms` is set. A curve costs the square of its length or more.
+WHOLE_UP_TO, MOST_TERMS, MOST_ITERATED_TERMS = 500, 250, 40
 CURVE = ["rows", "noise_columns", "selector"]
 
 
-@study(part=HEADER)
-def k_curve_part(training: Sample, part: sweep.Part, settings: Settings) -> Study:
-    """`training` comes with the noise columns."""
-    validation, curves = sweep.validation_rows(training, settings), []
-    response = Response.of(validation)
-    objections = {name: objection(name, response) for name in settings.selectors}
-    most = None if response.is_least_squares else MOST_ITERATED_TERMS
-    for repeat, fit in sweep.samples(training, part, settings):
-        noisy = Prepared.of(fit, settings)
-        X, plain = noisy.preparation.rows_of(validation)[:], noisy.without_noise()
-        for count, prepared in {0: plain, len(noisy.columns) - len(plain.columns): noisy}.items():
-            held_out = X[:, : len(prepared.preparation.terms)], response
-            labels = {"rows": len(fit), "repeat": repeat, "noise_columns": count}
-            usable = (name for name, reason in objections.items() if not reason)
-            curves += [_curve(prepared, name, held_out, labels, most) for name in usable]
-    limits = [*objections.values(), most and f"models beyond the first with {most} terms"]
-    return Study({"part": pd.concat(curves) if curves else []}, {"limits": limits})
+class Facts(TypedDict):
+    best: list[dict[str, Any]]  # each curve's best k on the most rows
+    rows_left_out: list[str]
 
 
-def _curve(
-    prepared: Prepared, selector: str, held_out: tuple, labels: dict, most: int | None
-) -> pd.DataFrame:
-    path = select(selector, prepared.design.searching(max_terms=most))
+def curves(repeat: Repeat) -> list[Columns]:
+    """Without the noise columns, and with them."""
+    noisy, found = repeat.prepared, []
+    plain, response = noisy.without_noise(), noisy.design.response
+    most = repeat.settings.curve_terms or _usual_end(noisy)
+    for count, prepared in {0: plain, len(noisy.columns) - len(plain.columns): noisy}.items():
+        for selector in repeat.settings.selectors:
+            if reason := objection(selector, response):
+                repeat.limits.append(reason)
+                continue
+            path = select(selector, prepared.design.searching(max_terms=most))
+            if most <= len(path.design.blocks.terms(path.models[-1])) < len(path.weights):
+                repeat.limits.append(f"models beyond the first with {most:,} terms (`curve_terms`)")
+            labels = {"noise_columns": count, "selector": np.array(selector, dtype=object)}
+            found.append(labels | _curve(prepared, path, repeat.scorer))
+    return found
+
+
+def _usual_end(prepared: Prepared) -> int:
+    if not prepared.design.response.is_least_squares:
+        return MOST_ITERATED_TERMS
+    return WHOLE_UP_TO if len(prepared.preparation.terms) <= WHOLE_UP_TO else MOST_TERMS
+
+
+def _curve(prepared: Prepared, path: Path, scorer: Scorer | FactoredScorer) -> Columns:
     block_names, is_noise = prepared.block_names(path.design), prepared.is_noise(path.design)
+    k, used = path.k, np.flatnonzero(path.weights.any(axis=1))
+    added = [names.join(block_names[block] for block in new) for new in path.added()]
     curve = {
-        "selector": selector,
-        "k": path.k,
-        "added": [names.join(block_names[block] for block in new) for new in path.added()],
-        "noise_kept": [is_noise[model].sum() for model in path.models],
+        "k": k,
+        "added": np.array(added, dtype=object),
+        "noise_kept": np.array([np.count_nonzero(is_noise[model]) for model in path.models]),
         "r2_fit": 1 - path.rss,
-        "r2_validation": held_out[1].explained(path.deviances(*held_out)),
-        "proven": [k not in path.unproven for k in path.k],
+        "r2_validation": scorer.explained(used, path.weights[used], path.intercepts),
+        "proven": ~np.isin(k, list(path.unproven)),
     }
-    return pd.DataFrame(labels | curve)[path.k > 0]
+    return {name: values[k > 0] for name, values in curve.items()}
 
 
 @study(
@@ -68,8 +78,8 @@ def k_curve(parts: Sequence[Study]) -> Study:
     chosen = sweep.over_repeats(winners, CURVE, ["k", "noise_kept", "r2_validation"])
     summary = sweep.over_repeats(table, [*CURVE, "k"], ["r2_fit", "r2_validation"])
     most_rows = chosen[chosen["rows"] == chosen["rows"].max()]
-    facts = {
+    facts: Facts = {
         "best": most_rows[[*CURVE, "k", "noise_kept", "r2_validation"]].to_dict("records"),
         "rows_left_out": reasons,
     }
-    return Study({"k_curve": table, "k_curve_summary": summary, "k_chosen": chosen}, facts)
+    return Study({"k_curve": table, "k_curve_summary": summary, "k_chosen": chosen}, dict(facts))

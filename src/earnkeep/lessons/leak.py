@@ -1,12 +1,13 @@
 """How much a selector flatters itself when it is fitted before the split."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
 import numpy as np
 
-from earnkeep.config import Settings
 from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
+from earnkeep.lessons.repeat import Columns, Repeat
 from earnkeep.linear.criteria import best_first
 from earnkeep.linear.rows import times
 from earnkeep.selection import sweep
@@ -19,20 +20,22 @@ MEASURES = ["r2_leaky", "r2_honest", "flattery"]
 HEADER = " ".join(["rows", "repeat", "k", *MEASURES])
 
 
-@study(part=HEADER)
-def leak_part(training: Sample, part: sweep.Part, settings: Settings) -> Study:
-    """`training` comes with the noise columns."""
-    rows, k = [], settings.leak.k
-    for repeat, sample in sweep.samples(training, part, settings):
-        parts = sample.structure.hold_out(settings.split.validation, settings.split.seed)
-        inner, held = (sample.take(positions).in_file_order() for positions in parts)
-        if len(inner) < k + 2 or len(held) < 2:
-            raise LeftOut(f"{len(sample):,} rows are too few to split and fit {k} terms")
-        leaky, honest = (
-            _score(Prepared.of(seen, settings), inner, held, k) for seen in (sample, inner)
-        )
-        rows.append((len(sample), repeat, k, leaky, honest, leaky - honest))
-    return Study({"part": rows}, {})
+class Facts(TypedDict):
+    k: int
+    flattery_by_rows: dict[str, float]
+    rows_left_out: list[str]
+
+
+def flattery(repeat: Repeat) -> list[Columns]:
+    sample, settings, k = repeat.rows, repeat.settings, repeat.settings.leak.k
+    parts = sample.structure.hold_out(settings.split.validation, settings.split.seed)
+    inner, held = (sample.take(positions).in_file_order() for positions in parts)
+    if len(inner) < k + 2 or len(held) < 2:
+        raise LeftOut(f"{len(sample):,} rows are too few to split and fit {k} terms")
+    leaky, honest = (
+        _score(seen, inner, held, k) for seen in (repeat.prepared, Prepared.of(inner, settings))
+    )
+    return [{"k": k, "r2_leaky": leaky, "r2_honest": honest, "flattery": leaky - honest}]
 
 
 def _score(seen: Prepared, inner: Sample, held: Sample, k: int) -> float:
@@ -54,5 +57,5 @@ def leak(parts: Sequence[Study]) -> Study:
     table, reasons = sweep.gather(parts, [])
     summary = sweep.over_repeats(table, ["rows"], MEASURES)
     by_rows = dict(zip(summary["rows"].astype(str), summary["flattery"], strict=True))
-    facts = {"k": table["k"].iloc[0], "flattery_by_rows": by_rows, "rows_left_out": reasons}
-    return Study({"leak": table, "leak_summary": summary}, facts)
+    facts: Facts = {"k": table["k"].iloc[0], "flattery_by_rows": by_rows, "rows_left_out": reasons}
+    return Study({"leak": table, "leak_summary": summary}, dict(facts))

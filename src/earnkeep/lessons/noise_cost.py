@@ -1,67 +1,72 @@
 """What columns of pure noise cost a small model on held-out rows."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import TypedDict
 
 import numpy as np
 
-from earnkeep.config import Settings
 from earnkeep.data.column import Kind
-from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
+from earnkeep.lessons.repeat import Columns, Repeat
 from earnkeep.linear.basis import Basis
 from earnkeep.model.prepare import Preparation
 from earnkeep.selection import sweep
-from earnkeep.selection.design import Design
-from earnkeep.selection.response import Response
+from earnkeep.selection.prepared import Prepared
 from earnkeep.study import Study, study
 
 MEASURES = ["r2_fit", "r2_validation", "noise_weight", "chance_correlation", "cost", "cost_theory"]
 HEADER = " ".join(["rows", "repeat", "noise_columns", *MEASURES])
 
 
-@study(part=HEADER)
-def noise_cost_part(training: Sample, part: sweep.Part, settings: Settings) -> Study:
-    """`training` holds the base columns, then the noise columns."""
-    validation = sweep.validation_rows(training, settings)
-    rows = [
-        {"rows": len(fit), "repeat": repeat} | scores
-        for repeat, fit in sweep.samples(training, part, settings)
-        for scores in _scores(fit.in_file_order(), validation, settings)
-    ]
-    return Study({"part": rows}, {})
+class Facts(TypedDict):
+    base: list[str]
+    noise_columns: int
+    cost_by_rows: dict[str, float]
+    tolerable_cost: float
+    tolerable_from_rows: int | None
+    rows_left_out: list[str]
 
 
-def _scores(fit: Sample, validation: Sample, settings: Settings) -> Iterator[dict[str, Any]]:
-    preparation = Preparation.fit(fit, settings.min_level_rows, settings.max_levels)
-    preparation = preparation.only(
-        position for position, term in enumerate(preparation.terms) if term.role != "missing"
-    )
-    design = Design.responding(preparation.rows_of(fit, fitting=True), Response.of(fit))
-    problem, n, held = design.problem, len(fit), Response.of(validation)
-    terms = np.arange(len(preparation.terms))
-    noise = sum(column.kind is Kind.NOISE for column in preparation.columns.values())
-    first_noise = len(terms) - noise
-    counts = np.unique(np.minimum([0, *settings.noise.counts], noise))
-
-    basis = Basis(problem, terms)
-    ranks = basis.ranks_along(terms)[first_noise + counts]
-    ranks = ranks[ranks <= problem.max_rank]
+def costs(repeat: Repeat) -> list[Columns]:
+    """The base model with each count of noise columns."""
+    noise = [column.name for column in repeat.rows.columns if column.kind is Kind.NOISE]
+    if {column.name for column in repeat.rows.columns}.issuperset(repeat.base):
+        prepared, scorer = repeat.prepared, repeat.scorer
+    else:
+        prepared = Prepared.of(repeat.rows.only([*repeat.base, *noise]), repeat.settings)
+        scorer = repeat.validation.scorer(prepared.preparation)
+    terms = _terms(prepared.preparation, [*repeat.base, *noise])
+    design, first_noise = prepared.design.only(terms), len(terms) - len(noise)
+    counts = np.unique(np.minimum([0, *repeat.settings.noise.counts], len(noise)))
+    needed = np.arange(first_noise + counts[-1])
+    basis = Basis(design.problem, needed)
+    ranks = basis.ranks_along(needed)[first_noise + counts]
+    ranks = ranks[ranks <= design.problem.max_rank]
+    if not len(ranks):
+        return []
     rss, weights, intercepts = design.fitter.nested(basis, ranks)
-    r2 = held.explained(held.deviances(preparation.rows_of(validation), weights, intercepts))
-    for at in range(len(ranks)):
-        added, spare = slice(first_noise, first_noise + counts[at]), n - ranks[at] - 2
-        has_theory = spare and design.response.is_ordinary
-        yield {
-            "noise_columns": counts[at],
-            "r2_fit": 1 - rss[at],
-            "r2_validation": r2[at],
-            "noise_weight": np.abs(weights[added, at]).mean() if at else np.nan,
-            "chance_correlation": np.abs(problem.correlations()[added]).mean() if at else np.nan,
-            "cost": r2[0] - r2[at],
-            # The expected squared error of p normal terms is proportional to 1 / (n − p − 2).
-            "cost_theory": (1 - r2[0]) * (ranks[at] - ranks[0]) / spare if has_theory else np.nan,
-        }
+    r2, alone = scorer.explained(terms, weights, intercepts), design.problem.correlations()
+    added = [slice(first_noise, first_noise + count) for count in counts[1 : len(ranks)]]
+    # The expected squared error of p normal terms is proportional to 1 / (n − p − 2).
+    spare = design.problem.max_rank - ranks
+    spare = np.where((spare > 0) & design.response.is_ordinary, spare, np.nan)
+    found = {
+        "noise_columns": counts[: len(ranks)],
+        "r2_fit": 1 - rss,
+        "r2_validation": r2,
+        "noise_weight": [np.nan, *(abs(weights[a, at]).mean() for at, a in enumerate(added, 1))],
+        "chance_correlation": [np.nan, *(abs(alone[a]).mean() for a in added)],
+        "cost": r2[0] - r2,
+        "cost_theory": (1 - r2[0]) * (ranks - ranks[0]) / spare,
+    }
+    return [found]
+
+
+def _terms(preparation: Preparation, columns: list[str]) -> np.ndarray:
+    """The terms of `columns`, in their order. As in the lesson, gaps are filled but not flagged."""
+    turn, terms = {name: turn for turn, name in enumerate(columns)}, preparation.terms
+    wanted = [at for at, t in enumerate(terms) if t.column in turn and t.role != "missing"]
+    return np.array(sorted(wanted, key=lambda at: turn[terms[at].column]), dtype=int)
 
 
 @study(
@@ -75,7 +80,7 @@ def noise_cost(parts: Sequence[Study], base: list[str], tolerable: float) -> Stu
     most = summary[summary["noise_columns"] == summary["noise_columns"].max()]
     if not most["noise_columns"].any():
         raise LeftOut("there are no noise columns, or too few rows to fit the fewest of them")
-    facts = {
+    facts: Facts = {
         "base": base,
         "noise_columns": most["noise_columns"].iloc[0],
         "cost_by_rows": dict(zip(most["rows"].astype(str), most["cost"], strict=True)),
@@ -83,4 +88,4 @@ def noise_cost(parts: Sequence[Study], base: list[str], tolerable: float) -> Stu
         "tolerable_from_rows": sweep.holds_from(most["rows"], most["cost"] < tolerable),
         "rows_left_out": reasons,
     }
-    return Study({"noise_cost": table, "noise_cost_summary": summary}, facts)
+    return Study({"noise_cost": table, "noise_cost_summary": summary}, dict(facts))

@@ -1,5 +1,7 @@
 """Each term alone, set beside what it adds to all the others."""
 
+from typing import TypedDict
+
 import numpy as np
 import pandas as pd
 
@@ -12,6 +14,15 @@ from earnkeep.linear.removals import Removals
 from earnkeep.selection.prepared import Prepared
 from earnkeep.study import Study, study
 
+MOST_TERMS = 1500  # fitting them all together takes time with the cube of their number
+
+
+class Facts(TypedDict):
+    terms: int
+    rows: int
+    best_five: list[str]
+    rows_left_out: list[str]
+
 
 @study(scores="term column r f p rank r2 adds column_adds")
 def scores(training: Sample, settings: Method) -> Study:
@@ -21,14 +32,21 @@ def scores(training: Sample, settings: Method) -> Study:
     if not len(blocks):
         raise LeftOut("no column varies in enough of the fit rows")
     table = alone(prepared).assign(adds=np.nan, column_adds=np.nan)
-    everything = Removals(problem, np.arange(len(table)))
-    if everything.rank <= problem.max_rank:
+    too_many = len(table) > MOST_TERMS
+    everything = None if too_many else Removals(problem, np.arange(len(table)))
+    if everything and everything.rank <= problem.max_rank:
         table["adds"] = everything.costs()
         whole = everything.block_costs(blocks, np.arange(len(blocks)))
         table["column_adds"] = whole[prepared.preparation.owners]
     table = table.sort_values("rank")
-    facts = {"terms": len(table), "rows": problem.rows, "best_five": table["term"][:5].tolist()}
-    return Study({"scores": table}, facts)
+    limit = f"what each term adds to the others, since there are more than {MOST_TERMS:,}"
+    facts: Facts = {
+        "terms": len(table),
+        "rows": problem.rows,
+        "best_five": table["term"][:5].tolist(),
+        "rows_left_out": [limit] if too_many else [],
+    }
+    return Study({"scores": table}, dict(facts))
 
 
 def alone(prepared: Prepared) -> pd.DataFrame:

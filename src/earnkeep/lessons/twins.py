@@ -1,7 +1,7 @@
 """Columns that say the same thing, and what that does to their weights."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ from earnkeep.study import Study, study
 
 PROPORTIONAL = 0.99
 MOST_SETS, MOST_MEMBERS = 6, 6
+TILE = 256
 SINGULAR = 1e18  # stands for an infinite condition number
 
 
@@ -77,8 +78,7 @@ def detect(sample: Sample, settings: Settings) -> dict[str, list[str]]:
     if len(columns) <= problem.rows / 2:
         shares = 1 - 1 / Removals(problem, everyone).inflation()
     else:  # any column is a sum of the others, so only pairs mean anything
-        strips = np.array_split(problem.terms.T, len(columns) // 500 + 1)
-        shares = np.concatenate([np.sort((s @ problem.terms) ** 2)[:, -2] for s in strips])
+        shares = _closest_shares(problem.terms)
 
     sets: dict[str, list[str]] = {}
     placed, enough = set[int](), settings.thresholds.twin
@@ -95,6 +95,19 @@ def detect(sample: Sample, settings: Settings) -> dict[str, list[str]]:
                 members = [columns[at] for at in sorted([term, *parts])]
                 sets[names.join(members)] = members
     return sets
+
+
+def _closest_shares(terms: np.ndarray) -> np.ndarray:
+    """Each term's largest r² with another. Each pair is met once, in a tile that fits the cache."""
+    closest = np.zeros(terms.shape[1])
+    tiles = [slice(start, start + TILE) for start in range(0, len(closest), TILE)]
+    for some, others in combinations_with_replacement(tiles, 2):
+        r = np.abs(terms[:, some].T @ terms[:, others])
+        if some == others:
+            np.fill_diagonal(r, 0)
+        np.maximum(closest[some], r.max(axis=1), out=closest[some])
+        np.maximum(closest[others], r.max(axis=0), out=closest[others])
+    return closest**2
 
 
 def _complete_rows(fit_rows: Sample, wanted: list[str], setting: str) -> Sample:

@@ -28,6 +28,7 @@ class Additions:
         self._slopes = np.append(problem.target @ problem.terms, 0)
         self._left = problem.varies.astype(float)
         self._spent = self._left == 0
+        self._unseen: list[np.ndarray] = []  # the target along directions that the rest ignores yet
         self._batches = [
             (members, terms, block_grams(problem.terms, terms))
             for members, terms in blocks.batches()
@@ -46,20 +47,34 @@ class Additions:
         self._spent[terms] = True
         directions = self.basis.extend(terms)
         along = self.residual @ directions
-        overlap = directions.T @ self.problem.terms
         self.residual = self.residual - directions @ along
-        self._slopes[:-1] -= along @ overlap
-        self._left -= np.einsum("ij,ij->j", overlap, overlap)
-        for _, members, grams in self._batches:
-            grams -= block_grams(overlap, members)
+        self._unseen.append(along)
+        if len(terms) > len(blocks):
+            self._batches = [
+                (members[live], own[live], grams[live])
+                for members, own, grams in self._batches
+                if (live := self.waiting[members]).any()
+            ]
 
     def gains(self) -> np.ndarray:
         """The rise in R² from adding each block next; 0 for those already in."""
         if self.rss <= PERFECT:
             return np.zeros(len(self.blocks))
+        self._catch_up()
         self._refresh_worn()
         state = self._slopes, self._left, self._spent, self._batches
         return np.clip(block_gains(self.blocks, self.waiting, *state), 0, self.rss)
+
+    def _catch_up(self) -> None:
+        """Take the newest directions out of every term. The last step of a search is spared it."""
+        if not self._unseen:
+            return
+        along, self._unseen = np.concatenate(self._unseen), []
+        overlap = self.basis.directions[:, self.basis.rank - len(along) :].T @ self.problem.terms
+        self._slopes[:-1] -= along @ overlap
+        self._left -= np.einsum("ij,ij->j", overlap, overlap)
+        for _, members, grams in self._batches:
+            grams -= block_grams(overlap, members)
 
     def _refresh_worn(self) -> None:
         worn = np.flatnonzero((self._left < WORN) & ~self._spent)
@@ -80,17 +95,19 @@ def block_gains(
 ) -> np.ndarray:
     """What each `waiting` block takes off a sum of squares, from each term's product with the
     residual, its squared length outside the model, and each batch's Gram matrices out there."""
-    gains, first = np.zeros(len(blocks)), blocks.starts[:-1]
+    gains = np.zeros(len(blocks))
+    first = blocks.starts[:-1] if len(left) > len(blocks) else slice(len(blocks))
     np.divide(slopes[first] ** 2, left[first], out=gains, where=~spent[first])
     for members, terms, grams in batches:
-        live = waiting[members]
-        own = slopes[terms[live]]
-        weights = np.linalg.solve(grams[live] + JITTER * np.eye(terms.shape[1]), own[..., None])
-        gains[members[live]] = np.einsum("ij,ij->i", own, weights[..., 0])
+        own, steady = slopes[terms], grams.copy()
+        np.einsum("ijj->ij", steady)[:] += JITTER
+        weights = np.linalg.solve(steady, own[..., None])
+        gains[members] = np.einsum("ij,ij->i", own, weights[..., 0])
     return gains * waiting
 
 
 def block_grams(vectors: np.ndarray, terms: np.ndarray) -> np.ndarray:
     """A Gram matrix for each row of `terms`, in which -1 stands for a zero vector."""
-    stacked = vectors.T[terms] * (terms >= 0)[..., None]
+    stacked = vectors.T[terms]
+    stacked[terms < 0] = 0
     return stacked @ stacked.transpose(0, 2, 1)

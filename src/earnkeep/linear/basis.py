@@ -1,5 +1,6 @@
 """Nested models from one factorisation: terms enter in order, and each model is a prefix."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy.linalg import lapack
 
 from earnkeep.linear.problem import DEPENDENT, Problem
 
+SHORT = 1e-3  # scaling up a remainder this short scales up its rounding errors too
 PANEL = 32  # terms orthogonalised at once; a dependent one restarts only its own panel
 
 
@@ -33,17 +35,29 @@ class Basis:
         before = self.rank
         pending = np.asarray(terms, dtype=int)
         while len(pending) and (room := self._room.shape[1] - self.rank):
+            if len(pending) == 1:
+                self._enter(int(pending[0]))
+                break
             panel = pending[: min(PANEL, room)]
             directions, lengths = _orthonormal(self.remainder(self.problem.terms[:, panel]))
             taken = int(np.argmax(np.append(lengths, 0) < DEPENDENT))
             directions = directions[:, :taken]
-            if taken and lengths[:taken].min() < 1e-3:
-                # Scaling up a short remainder scales up its rounding errors too.
+            if taken and lengths[:taken].min() < SHORT:
                 directions = _orthonormal(self.remainder(directions))[0]
             self._room[:, self.rank : self.rank + taken] = directions
             self.independent += panel[:taken].tolist()
             pending = pending[min(taken + 1, len(panel)) :]
         return self._room[:, before : self.rank]
+
+    def _enter(self, term: int) -> None:
+        """One term, without the overhead of a panel."""
+        left = self.remainder(self.problem.terms[:, term])
+        length = math.sqrt(left @ left)
+        if DEPENDENT <= length < SHORT:
+            left = self.remainder(left)
+        if length >= DEPENDENT:
+            self._room[:, self.rank] = left / math.sqrt(left @ left)
+            self.independent.append(term)
 
     def trial(self, terms: np.ndarray) -> tuple[list[int], np.ndarray]:
         """Those of `terms` that would add a direction, and the directions. None is entered."""

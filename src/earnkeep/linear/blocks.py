@@ -30,6 +30,8 @@ class Blocks:
 
     def terms(self, blocks: Sequence[int] | np.ndarray) -> np.ndarray:
         """The terms of `blocks`, in their order."""
+        if len(blocks) == 1:
+            return np.arange(self.starts[blocks[0]], self.starts[blocks[0] + 1])
         chosen = np.asarray(blocks, dtype=int)
         if len(self) == self.starts[-1]:
             return chosen
@@ -42,7 +44,7 @@ class Blocks:
 
     def batches(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The blocks of several terms by rough size: (blocks, their terms padded with -1)."""
-        magnitude = np.ceil(np.log2(self.sizes))
+        magnitude = np.where(self.sizes > 1, np.ceil(np.log2(np.maximum(self.sizes, 8))), 0)
         for shared in np.unique(magnitude[magnitude > 0]):
             members = np.flatnonzero(magnitude == shared)
             steps = np.arange(self.sizes[members].max())

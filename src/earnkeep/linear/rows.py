@@ -2,12 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol, Self, TypeAlias
+from typing import NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
 
 BLOCK_CELLS = 2**21
-HELD_BLOCKS = 4
+HELD_CELLS = 2**23
+
+
+class Levels(NamedTuple):
+    """The terms of a matrix that indicate levels, each column's as a run of neighbours."""
+
+    runs: list[range]
+    # For some rows, a line a run: the position in it of each row's 1, or its length for none.
+    codes: Callable[[slice], np.ndarray]
 
 
 class LazyRows(Protocol):
@@ -17,6 +25,8 @@ class LazyRows(Protocol):
     def shape(self) -> tuple[int, int]: ...
     def __getitem__(self, rows: slice, /) -> np.ndarray: ...
     def only(self, columns: np.ndarray | slice, /) -> Self: ...
+    def levels(self) -> Levels | None:
+        """Its levels, if they are so many that counting them beats multiplying them out."""
 
 
 Rows: TypeAlias = np.ndarray | LazyRows
@@ -41,6 +51,9 @@ class Mapped:
         width = len(np.arange(self.width)[columns])
         return type(self)(self, lambda block: block[:, columns], width)
 
+    def levels(self) -> None:
+        return None
+
 
 def row_blocks(X: Rows) -> list[slice]:
     """Blocks that depend on the shape alone, so that sums come out the same on every run."""
@@ -54,7 +67,7 @@ def only(X: Rows, columns: np.ndarray | slice) -> Rows:
 
 
 def held_if_small(X: Rows) -> Rows:
-    return X[:] if len(row_blocks(X)) <= HELD_BLOCKS else X
+    return X[:] if X.shape[0] * X.shape[1] <= HELD_CELLS else X
 
 
 def times(X: Rows, weights: np.ndarray) -> np.ndarray:

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
 from earnkeep.data.column import CATEGORIES, Column, Kind
 from earnkeep.data.sample import Sample
+from earnkeep.linear.rows import Levels
 
 CHUNK_CELLS = 2**16  # few enough to stay in the cache through every step
+MANY_LEVELS = 300  # from here on, counting pairs of levels beats multiplying them out
 # Makes a new array with a line of encoded cells for each named column.
 Values = Callable[[Sequence[str]], np.ndarray]
 
@@ -56,6 +58,50 @@ class Preparation:
         columns = {column.name: column for column in sample.columns if found[column.name]}
         return cls(columns, [term for name in columns for term in found[name]], weighted)
 
+    @classmethod
+    def verbatim(cls, sample: Sample) -> Self:
+        """Terms that lose nothing of these rows: each value, gap and level that occurs."""
+        terms, weighted = [], {}
+        for column in sample.columns:
+            name, line = column.name, sample.values([column.name])[0]
+            if column.kind in CATEGORIES:
+                weighted[name] = np.unique(slots(column, line)).tolist()
+                terms += [Term(name, name, "level", 0, slot=slot) for slot in weighted[name]]
+                continue
+            present = line[line >= 0] if column.kind is Kind.ORDINAL else line[~np.isnan(line)]
+            origin = float(present[0]) if len(present) else 0.0
+            terms.append(Term(name, name, "value", len(present), origin, origin))
+            if len(present) < len(line):
+                terms.append(Term(name, name, "missing", len(line) - len(present)))
+        return cls({column.name: column for column in sample.columns}, terms, weighted)
+
+    def in_terms_of(self, verbatim: Self) -> tuple[np.ndarray, np.ndarray]:
+        """A matrix and constants that turn the `verbatim` terms of held-out rows into these."""
+        mixture, constants = (
+            np.zeros((len(verbatim.terms), len(self.terms))),
+            np.zeros(len(self.terms)),
+        )
+        places = {(term.column, term.role): at for at, term in enumerate(verbatim.terms)}
+        for at, term in enumerate(self.terms):
+            gap = places.get((term.column, "missing"))
+            if term.role == "value":
+                value = places[term.column, "value"]
+                origin = verbatim.terms[value].centre
+                mixture[value, at], constants[at] = (
+                    1 / term.scale,
+                    (origin - term.centre) / term.scale,
+                )
+                if gap is not None:
+                    mixture[gap, at] = (term.fill - origin) / term.scale
+            elif term.role == "missing":
+                constants[at] = -term.centre / term.scale
+                if gap is not None:
+                    mixture[gap, at] = 1 / term.scale
+        for name, run in self.level_runs:
+            seen, end = verbatim.weighted[name], places[name, "level"] + 1
+            mixture[end - len(seen) : end, run] = self._lookup(name, run, False)[:, seen].T
+        return mixture, constants
+
     def only(self, terms: Iterable[int]) -> Self:
         chosen = [self.terms[term] for term in terms]
         columns = {term.column: self.columns[term.column] for term in chosen}
@@ -78,14 +124,12 @@ class Preparation:
         numbers = [i for i, term in enumerate(self.terms) if term.role != "level"]
         for chunk in _chunks(numbers, rows):
             prepared[chunk] = self._numbers([self.terms[i] for i in chunk], values)
-        for name, chunk in self._levels():
-            column = self.columns[name]
-            lookup = np.empty((len(chunk), len(column.levels) + 2))
-            for line, term in zip(lookup, (self.terms[i] for i in chunk), strict=True):
-                line[:] = 0 if fitting else term.fill
-                line[self.weighted[name]] = 0
-                line[term.slot] = 1
-            prepared[chunk] = lookup[:, slots(column, values([name])[0])]
+        for name, run in self.level_runs:
+            lookup, codes = (
+                self._lookup(name, run, fitting),
+                slots(self.columns[name], values([name])[0]),
+            )
+            lookup.take(codes, axis=1, out=prepared[run.start : run.stop], mode="wrap")
         return prepared.T
 
     def rows_of(self, sample: Sample, *, fitting: bool = False) -> "PreparedRows":
@@ -94,7 +138,7 @@ class Preparation:
     def centred(self, weights: np.ndarray, intercept: float) -> tuple[np.ndarray, float]:
         """The same predictions, with the weights of a column's levels summing to zero."""
         weights = weights.copy()
-        for name, terms in self._levels():
+        for name, terms in self.level_runs:
             if len(terms) == len(self.weighted[name]):
                 intercept += weights[terms].mean()
                 weights[terms] -= weights[terms].mean()
@@ -102,7 +146,7 @@ class Preparation:
 
     def pools(self, rows: int) -> dict[int, list[int]]:
         """The terms of each column that has rare levels among its `rows`, under the first."""
-        levels = (terms for _, terms in self._levels())
+        levels = (list(run) for _, run in self.level_runs)
         return {ts[0]: ts for ts in levels if sum(self.terms[t].rows for t in ts) < rows}
 
     def to_json(self) -> dict[str, Any]:
@@ -117,10 +161,26 @@ class Preparation:
         columns = {column["name"]: Column(**column) for column in saved["columns"]}
         return cls(columns, [Term(**term) for term in saved["terms"]], saved["weighted"])
 
-    def _levels(self) -> Iterator[tuple[str, list[int]]]:
-        levels = [i for i, term in enumerate(self.terms) if term.role == "level"]
-        for name, group in groupby(levels, lambda i: self.terms[i].column):
-            yield name, list(group)
+    @cached_property
+    def level_runs(self) -> list[tuple[str, range]]:
+        """Each run of neighbouring terms that are levels of one column."""
+        runs, start = [], 0
+        for (name, role), group in groupby(self.terms, lambda term: (term.column, term.role)):
+            stop = start + len(list(group))
+            if role == "level":
+                runs.append((name, range(start, stop)))
+            start = stop
+        return runs
+
+    def _lookup(self, name: str, run: range, fitting: bool) -> np.ndarray:
+        """A line for each term of `run`, with its value for each of the column's `slots`."""
+        terms = self.terms[run.start : run.stop]
+        lookup = np.zeros((len(terms), len(self.columns[name].levels) + 2))
+        if not fitting:
+            lookup += np.array([term.fill for term in terms])[:, None]
+            lookup[:, self.weighted[name]] = 0
+        lookup[np.arange(len(terms)), np.array([term.slot for term in terms])] = 1
+        return lookup
 
     def _numbers(self, terms: list[Term], values: Values) -> np.ndarray:
         lines = values([term.column for term in terms])
@@ -154,6 +214,21 @@ class PreparedRows:
         chosen = np.arange(self.shape[1])[terms].tolist()
         return replace(self, preparation=self.preparation.only(chosen))
 
+    def levels(self) -> Levels | None:
+        runs = [run for _, run in self.preparation.level_runs]
+        terms = sum(map(len, runs))
+        pays = terms >= max(MANY_LEVELS, 10 * len(runs)) and self.shape[0] > self.shape[1] + 1
+        return Levels(runs, self._codes) if pays and self.fitting else None
+
+    def _codes(self, rows: slice) -> np.ndarray:
+        lines, terms = [], self.preparation.terms
+        for name, run in self.preparation.level_runs:
+            column = self.preparation.columns[name]
+            places = np.full(len(column.levels) + 2, len(run))
+            places[np.array([terms[term].slot for term in run])] = range(len(run))
+            lines.append(places[slots(column, self.sample.values([name], rows)[0])])
+        return np.array(lines)
+
     def __getitem__(self, rows: slice) -> np.ndarray:
         values = partial(self.sample.values, rows=rows)
         return self.preparation.transform(values, len(self.sample.index[rows]), self.fitting)
@@ -173,14 +248,14 @@ def _number_terms(
     columns: list[Column], values: np.ndarray, min_rows: int
 ) -> Iterator[tuple[str, list[Term]]]:
     """The median-filled value and a flag for gaps, each only if enough rows bear on it."""
-    rows, lines = values.shape[1], np.arange(len(columns))
-    values.sort(axis=1)  # gaps go last
-    gaps = np.isnan(values)
-    present = rows - gaps.sum(axis=1)
+    rows = values.shape[1]
+    present = rows - np.count_nonzero(np.isnan(values), axis=1)
     last = np.maximum(present - 1, 0)
-    median = (values[lines, last // 2] + values[lines, (last + 1) // 2]) / 2
-    low, high = values[lines, last // 1000], values[lines, last - last // 1000]
-    np.copyto(values, median[:, None], where=gaps)
+    ranks = np.column_stack([last // 1000, last // 2, (last + 1) // 2, last - last // 1000])
+    low, below, above, high = _at_ranks(values, ranks).T
+    median = (below + above) / 2
+    if (present < rows).any():
+        np.copyto(values, median[:, None], where=np.isnan(values))
     values -= median[:, None]
     unusual = np.count_nonzero(values, axis=1)
     facts = np.column_stack([median, median + values.mean(axis=1), values.std(axis=1), low, high])
@@ -198,6 +273,17 @@ def _number_terms(
             scaling = (share, (share * (1 - share)) ** 0.5) if standardize else (0.0, 1.0)
             terms.append(Term(f"{name}=missing", name, "missing", rows - seen, 0.0, *scaling))
         yield name, terms
+
+
+def _at_ranks(lines: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """Each line's values at its rising `ranks`, with gaps last. The lines are reordered."""
+    if lines.shape[1] < CHUNK_CELLS:
+        lines.sort(axis=1)
+    else:  # NumPy is quick only at one rank a time
+        for line, wanted in zip(lines, ranks, strict=True):
+            for before, rank in pairwise([-1, *np.unique(wanted)]):
+                line[before + 1 :].partition(rank - before - 1)
+    return np.take_along_axis(lines, ranks, axis=1)
 
 
 def _level_terms(column: Column, codes: np.ndarray, min_rows: int, max_levels: int) -> list[Term]:

@@ -10,7 +10,7 @@ import numpy as np
 from earnkeep.config import SUBSET_NODES
 from earnkeep.linear.blocks import Blocks
 from earnkeep.linear.problem import Problem
-from earnkeep.linear.rows import Rows
+from earnkeep.linear.rows import Rows, only
 from earnkeep.model.families import Family
 from earnkeep.selection.fitter import Fitter, LeastSquares
 from earnkeep.selection.iterated import Iterated
@@ -98,6 +98,15 @@ class Design:
 
     def searching(self, **changes: Any) -> Self:
         return replace(self, search=replace(self.search, **changes))
+
+    def only(self, terms: np.ndarray) -> Self:
+        """Some of the terms, in this order and each as a block, read off the same factor."""
+        X, problem, blocks = (
+            only(self.X, terms),
+            self.problem.only(terms),
+            Blocks.singles(len(terms)),
+        )
+        return replace(self, X=X, problem=problem, blocks=blocks, kept=(), pools={})
 
     def by_term(self) -> Self:
         kept = tuple(self.blocks.terms(self.kept).tolist())

@@ -108,6 +108,11 @@ class ScoreTests:
     def add(self, *blocks: int) -> None:
         self.order += blocks
         self.waiting[list(blocks)] = False
+        self._batches = [
+            (members[live], terms[live])
+            for members, terms in self._batches
+            if (live := self.waiting[members]).any()
+        ]
         self.basis.extend(self._blocks.terms(blocks))
         self._Z, self._linear, self.rss = self._fitter.at(self.basis)
 

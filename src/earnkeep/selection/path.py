@@ -17,6 +17,7 @@ class Run(NamedTuple):
 
     order: np.ndarray
     smallest: int
+    basis: Basis | None = None  # of the terms of `order`, where a selector has it at hand
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,8 @@ class Path:
     unproven: frozenset[int] = frozenset()  # sizes at which a search ran out of budget
 
     @classmethod
-    def nested(cls, design: Design, order: np.ndarray) -> Self:
-        return cls._of_runs(design, [Run(order, len(design.kept))])
+    def nested(cls, design: Design, order: np.ndarray, basis: Basis | None = None) -> Self:
+        return cls._of_runs(design, [Run(order, len(design.kept), basis)])
 
     @classmethod
     def of_sets(cls, design: Design, models: Iterable[Iterable[int]]) -> Self:
@@ -50,12 +51,12 @@ class Path:
     @classmethod
     def _of_runs(cls, design: Design, runs: list[Run]) -> Self:
         models, ranks, fits = [], [], []
-        for whole_order, smallest in runs:
+        for whole_order, smallest, known in runs:
             order = design.within_reach(whole_order)
             if smallest > len(order):
                 break
             terms = design.blocks.terms(order)
-            basis = Basis(design.problem, terms)
+            basis = known or Basis(design.problem, terms)
             ends = design.blocks.subset(order).starts
             rank = basis.ranks_along(terms)[ends[smallest:]]
             rank = rank[rank <= design.problem.max_rank]

@@ -26,11 +26,11 @@ class Prepared:
         """With `keep` false, no column is forced into the models."""
         sample = with_weight(sample).in_file_order()
         preparation = Preparation.fit(sample, method.min_level_rows, method.max_levels)
-        X = held_if_small(preparation.rows_of(sample, fitting=True))
+        X = preparation.rows_of(sample, fitting=True)
         forced = sample.schema.keep if keep else []
         structure = sample.structure
         design = replace(
-            Design.responding(X, Response.of(sample)),
+            Design.responding(X if X.levels() else held_if_small(X), Response.of(sample)),
             blocks=Blocks.by_label(preparation.owners),
             kept=tuple(block for block, name in enumerate(preparation.columns) if name in forced),
             groups=structure.groups,
@@ -52,11 +52,10 @@ class Prepared:
         """The noise columns come last, so the rest are read off the same factor."""
         blocks = self.design.blocks.subset(np.flatnonzero(~self.is_noise(self.design)))
         preparation = self.preparation.only(range(blocks.starts[-1]))
-        problem = self.design.problem.first(len(preparation.terms))
-        X = only(self.design.X, slice(len(preparation.terms)))
-        return type(self)(
-            self.sample, preparation, replace(self.design, X=X, problem=problem, blocks=blocks)
-        )
+        terms = slice(len(preparation.terms))
+        X, problem = only(self.design.X, terms), self.design.problem.only(terms)
+        design = replace(self.design, X=X, problem=problem, blocks=blocks)
+        return type(self)(self.sample, preparation, design)
 
     def held_out(self, sample: Sample) -> tuple[Rows, Response]:
         """Other rows, prepared with what was learned from these."""

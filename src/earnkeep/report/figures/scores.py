@@ -25,7 +25,7 @@ def scores(sheet: Sheet, results: Results) -> None:
     sheet.headline(
         finding,
         f"Terms ranked by F for {sheet.fitted}, on {count(results['facts']['rows'], 'fit row')}.",
-        "The rows are too few to fit all the terms together."
+        "The terms are too many to fit all together."
         if saturated
         else "A term adds nothing if others repeat it, as the other levels of its column do.",
         not_shown(len(table), len(shown), "terms"),

@@ -23,20 +23,16 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
-    from earnkeep.answer.decision import Outcome
+    from earnkeep.answer.baselines import Baselines
+    from earnkeep.answer.decision import Decided, Outcome
     from earnkeep.data.intake import Intake
     from earnkeep.data.sample import Sample
     from earnkeep.data.schema import Schema
     from earnkeep.model.fitted import Model
     from earnkeep.report.answer import Answer
+    from earnkeep.selection.prepared import Prepared
 
 T = TypeVar("T")
-
-
-class Baselines(NamedTuple):
-    models: dict[str, Any]  # as JSON
-    ridge: dict[str, Any]
-    facts: dict[str, Any]
 
 
 class Scored(NamedTuple):
@@ -110,9 +106,9 @@ class Analysis:
 
     @result
     def model(self) -> Model:
-        from earnkeep.model.fitted import Model
+        from earnkeep.model.saved import from_json
 
-        return Model.from_json(self.decision("main").model)
+        return from_json(self.decision("main").model)
 
     @property
     def score(self) -> dict[str, Any]:
@@ -209,19 +205,54 @@ class Analysis:
     # Choosing models, and judging them
 
     @once
-    def decision(self, name: str) -> Outcome:
-        from earnkeep.answer.decision import decision
+    def decided(self, name: str) -> Decided:
+        from earnkeep.answer.decision import Decided
 
-        chosen = self.settings.decisions[name]
+        if (chosen := self.settings.decisions.get(name)) is None:
+            if name != catalogue.SHORTLIST:
+                raise InputError(f"there is no decision {name!r}")
+            main = self.decided("main")
+            return main.up_to(len(self.shortlist_study.facts.get("columns", main.choice.columns)))
         training = self.with_noise if chosen.noise else self.training
-        return decision(training, chosen, self.settings, self.habits)
+        return Decided.of(training, chosen, self.settings, is_main=name == "main")
+
+    @once
+    def lines(self, with_noise: bool) -> Prepared:
+        """The candidates as straight lines and levels, on at most `study_rows` rows."""
+        from earnkeep.selection.prepared import Prepared
+
+        settings, rows = self.settings, self.with_noise if with_noise else self.training
+        return Prepared.of(
+            rows.distinct().at_most(settings.study_rows, settings.sample_seed), settings
+        )
+
+    @once
+    def decision(self, name: str) -> Outcome:
+        decided = self.decided(name)
+        lines = partial(self.lines, decided.decision.noise)
+        return decided.outcome(lines, self.habits, is_main=name == "main")
 
     @result
     def baselines(self) -> Baselines:
         from earnkeep.answer.baselines import baselines
 
-        models, facts = baselines(self.training, self.settings)
-        return Baselines(models, models["ridge"], facts)
+        return baselines(self.training, self.settings)
+
+    @result
+    def test_sample(self) -> Sample:
+        from earnkeep.data.sample import Sample
+
+        if self.test.empty:
+            raise InputError("there is no test score, since `split.test` is 0")
+        return Sample.of(self.test, self.schema, self.test_layout)
+
+    @result
+    def baseline_scores(self) -> dict[str, Any]:
+        from earnkeep.answer.baselines import baseline_scores
+
+        return baseline_scores(
+            self.baselines.models, self.training, self.test_sample, self.settings
+        )
 
     @once
     def scored(self, name: str) -> Scored:
@@ -229,24 +260,20 @@ class Analysis:
 
         from earnkeep.answer.score import score
         from earnkeep.data.noise import noise_names
-        from earnkeep.model.fitted import Model
+        from earnkeep.model.saved import from_json
 
-        test, layout = self.test, self.test_layout
-        if test.empty:
-            raise InputError("there is no test score, since `split.test` is 0")
-        if self.settings.decisions[name].noise:
-            noise = self.noise(layout)
+        rows, test, model = self.test_sample, self.test, from_json(self.decision(name).model)
+        if self.decision(name).facts["noise_kept"]:
+            noise = self.noise(self.test_layout)
             named = dict(zip(noise_names(len(noise), test), noise, strict=True))
             test = test.join(pd.DataFrame(named, test.index))
-        model = Model.from_json(self.decision(name).model)
-        others = {key: Model.from_json(saved) for key, saved in self.baselines.models.items()}
-        return Scored(*score(model, others, test, layout, self.settings.score))
+        return Scored(*score(model, test, rows, self.baseline_scores, self.settings.score))
 
     @result
     def decisions_study(self) -> Study:
         from earnkeep.answer.decisions import decisions
 
-        facts = {name: self._about(name) for name in self.settings.decisions}
+        facts = {name: self._about(name) for name in catalogue.decisions(self.settings)}
         return Study({"decisions_test": decisions(facts)}, facts)
 
     def _about(self, name: str) -> dict[str, Any]:
@@ -257,24 +284,19 @@ class Analysis:
     def verdicts_study(self) -> Study:
         from earnkeep.answer.verdicts import verdicts
 
-        return verdicts(self.training, self.kept, self.settings.decisions["main"], self.settings)
+        return verdicts(self.decided("main"), self.lines(False))
 
     @result
     def shortlist_study(self) -> Study:
         from earnkeep.answer.shortlist import shortlist
 
-        return shortlist(self.training, self.kept, self.settings)
+        return shortlist(self.decided("main"), self.settings.thresholds.shortlist)
 
     @result
     def advice_study(self) -> Study:
         from earnkeep.answer.advice import advice
-        from earnkeep.data.sample import Sample
 
-        settings = self.settings
-        rows = self.training.at_most(settings.study_rows, settings.sample_seed).index
-        frame = self.cells(rows)
-        sample = Sample.of(frame, self.schema, self.layout.iloc[rows])
-        return advice(frame, sample, self.kept, settings.decisions["main"], settings)
+        return advice(self.decided("main"))
 
     @once
     def offers_part(self, part: Part) -> Study:

@@ -72,6 +72,7 @@ FIGURES = {
         needs_test_rows=True,
     ),
 }
+SHORTLIST = "shortlist"
 # The studies behind the first screen, and the tables that the page shows.
 ANSWER = {"split", "columns", "offers", "decisions", "verdicts", "shortlist", "advice"}
 SHOWN = {
@@ -84,6 +85,11 @@ SHOWN = {
     "twin_pairs",
     "ladder",
 }
+
+
+def decisions(settings: Settings) -> list[str]:
+    """Those configured, and the shortlist of `main` as one of its own."""
+    return list(dict.fromkeys([*settings.decisions, SHORTLIST]))
 
 
 def studies(settings: Settings) -> list[str]:

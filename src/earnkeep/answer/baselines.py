@@ -1,46 +1,118 @@
-"""What a chosen model should be compared with: every column, ridge, and the mean alone."""
+"""What a chosen model should be compared with: every column, ridge, the mean alone, boosting."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from earnkeep.answer.decision import cross_validated
+from earnkeep.answer.accuracy import Predictions
+from earnkeep.answer.validation import out_of_fold, with_ranges
 from earnkeep.config import Settings
 from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
-from earnkeep.linear.fit import fit, ridge
+from earnkeep.linear.basis import Basis
+from earnkeep.linear.fit import ridge
+from earnkeep.linear.rows import times
 from earnkeep.model.fitted import Model
-from earnkeep.selection.decide import OutOfFold, folds
+from earnkeep.model.plain import plain_parts
+from earnkeep.model.prepare import Preparation
+from earnkeep.model.saved import from_json, to_json
+from earnkeep.selection.folds import folds
+from earnkeep.selection.plain import plain_predictions
 from earnkeep.selection.prepared import Prepared
 
+NEWTON_STEPS = 5
+REPORTED = ("r2", "r2_low", "r2_high", "score", "score_low", "score_high", "rmse")
 
-def baselines(training: Sample, settings: Settings) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The models as JSON, and their scores in the folds that the decisions use."""
-    models = _fit(training, settings)
+
+class Lines(NamedTuple):
+    preparation: Preparation
+    weights: np.ndarray
+    intercept: float
+
+    def predict(self, held: Sample) -> np.ndarray:
+        return plain_predictions(*self, held)
+
+    def model(self, sample: Sample) -> Model:
+        weights, intercept = self.preparation.centred(self.weights, self.intercept)
+        return Model.of(sample, intercept, *plain_parts(self.preparation, weights))
+
+
+class Baselines(NamedTuple):
+    models: dict[str, Any]  # each as model.json
+    ridge: dict[str, Any]
+    facts: dict[str, Any]  # their scores in the folds that the decisions use
+
+
+def baselines(training: Sample, settings: Settings) -> Baselines:
+    models = {name: lines.model(training) for name, lines in _fit(training, settings).items()}
     try:
-        fitted = [(_fit(inner, settings), held) for inner, held in folds(training, settings)]
+        found = _in_folds(training, settings, list(models))
     except LeftOut as reason:
-        return _saved(models), {"left_out": str(reason)}
-    rows = replace(training, index=np.concatenate([held.index for _, held in fitted]))
-    facts = {}
-    for name in [name for name in models if all(name in found for found, _ in fitted)]:
-        predicted = np.concatenate([found[name].linear(held) for found, held in fitted])
-        models[name], scores = cross_validated(models[name], OutOfFold(rows, predicted), settings)
-        facts[name] = {key: scores[key] for key in ("r2", "r2_low", "r2_high", "rmse")}
-    return _saved(models), facts
+        facts: dict[str, Any] = {"left_out": str(reason)}
+    else:
+        models["ridge"] = with_ranges(models["ridge"], found["ridge"])
+        facts = {name: _reported(predictions, settings) for name, predictions in found.items()}
+    saved = {name: to_json(model) for name, model in models.items()}
+    return Baselines(saved, saved["ridge"], facts | _boosting_in_folds(training, settings))
 
 
-def _saved(models: dict[str, Model]) -> dict[str, Any]:
-    return {name: model.to_json() for name, model in models.items()}
+def _in_folds(training: Sample, settings: Settings, models: list[str]) -> dict[str, Predictions]:
+    pairs = list(folds(training, settings))
+    fitted = {id(inner): _fit(inner, settings) for inner, _ in pairs}
+
+    def predictor(name: str) -> Callable[[Sample, Sample], np.ndarray]:
+        return lambda inner, held: fitted[id(inner)][name].predict(held)
+
+    names = [name for name in models if all(name in fold for fold in fitted.values())]
+    return {name: out_of_fold(pairs, predictor(name)) for name in names}
 
 
-def _fit(sample: Sample, settings: Settings) -> dict[str, Model]:
-    prepared = Prepared.of(sample, settings)
-    problem, preparation = prepared.design.problem, prepared.preparation
-    everything, models = fit(problem), {}
-    if everything.rank <= problem.max_rank:
-        models["all_columns"] = (preparation, everything.weights, everything.intercept)
-    models["ridge"] = (preparation, *ridge(problem))
-    models["mean"] = (preparation.only([]), np.empty(0), problem.target_mean)
-    return {name: Model.of(sample, *parts) for name, parts in models.items()}
+def _boosting_in_folds(training: Sample, settings: Settings) -> dict[str, Any]:
+    """Its cross-validated score, which is worth its time only where the test rows are too few."""
+    share = settings.split.test
+    if len(training) * share >= (1 - share) * max(settings.score.enough_test_rows, 1):
+        return {}
+    from earnkeep.answer.boosting import Boosting  # late, since scikit-learn is slow to load
+
+    with suppress(LeftOut):
+        pairs = islice(folds(training, settings), settings.cross_validation.folds)
+        found = out_of_fold(pairs, lambda inner, held: Boosting.of(inner, settings).predict(held))
+        return {"boosting": _reported(found, settings)}
+    return {}
+
+
+def baseline_scores(
+    models: dict[str, Any], training: Sample, test: Sample, settings: Settings
+) -> dict[str, Any]:
+    """On the test rows."""
+    from earnkeep.answer.boosting import Boosting
+
+    predicted = {name: from_json(saved).predict_sample(test) for name, saved in models.items()}
+    with suppress(LeftOut):
+        predicted["boosting"] = Boosting.of(training, settings).predict(test)
+    return {
+        name: Predictions.of(test, found).headline(settings.score)
+        for name, found in predicted.items()
+    }
+
+
+def _reported(found: Predictions, settings: Settings) -> dict[str, Any]:
+    scores = found.headline(settings.score)
+    return {key: scores[key] for key in REPORTED}
+
+
+def _fit(sample: Sample, settings: Settings) -> dict[str, Lines]:
+    prepared = Prepared.of(sample.distinct(), settings)
+    design, preparation, models = prepared.design, prepared.preparation, {}
+    terms, problem, response = np.arange(design.X.shape[1]), design.problem, design.response
+    if Basis(problem, terms).rank <= problem.max_rank:
+        models["all_columns"] = Lines(preparation, *prepared.fit(terms))
+    weights, intercept = ridge(problem)
+    for _ in range(0 if response.is_least_squares else NEWTON_STEPS):
+        weights, intercept = ridge(response.problem(design.X, times(design.X, weights) + intercept))
+    models["ridge"] = Lines(preparation, weights, intercept)
+    models["mean"] = Lines(preparation.only([]), np.empty(0), response.null_intercept)
+    return models

@@ -1,25 +1,32 @@
 """Carry out a named decision on the training rows, and describe the model that results."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
-import numpy as np
 import pandas as pd
 
 from earnkeep import names
-from earnkeep.answer import accuracy
+from earnkeep.answer.validation import Validation, other_groups, scores_of, with_ranges
+from earnkeep.answer.weights import plain_weights, shaped_weights
+from earnkeep.answer.wild import wild_values
 from earnkeep.config import Decision, Settings
 from earnkeep.data.column import CATEGORIES, Kind
 from earnkeep.data.sample import Sample
 from earnkeep.errors import InputError, LeftOut
-from earnkeep.lessons.scores import alone
-from earnkeep.model.fitted import Model, in_target_units
-from earnkeep.model.ranges import Ranges
-from earnkeep.selection.decide import OutOfFold, Stage, decide, out_of_fold
+from earnkeep.model.fitted import PREDICTED, Model
+from earnkeep.model.saved import to_json
+from earnkeep.selection.alone import alone
+from earnkeep.selection.decide import Choice, decide
+from earnkeep.selection.plain import Plain
+from earnkeep.selection.prepared import Prepared
+from earnkeep.selection.screened.shaped import Shaped
 
 
 class Outcome(NamedTuple):
+    """The files of a decision."""
+
     choice: dict[str, Any]
     candidates: pd.DataFrame
     model: dict[str, Any]
@@ -28,101 +35,129 @@ class Outcome(NamedTuple):
     facts: dict[str, Any]
 
 
-def decision(
-    training: Sample, chosen: Decision, settings: Settings, habits: Mapping[str, Any]
-) -> Outcome:
-    """`training` comes with the noise columns if the decision asks for them."""
-    fit = training.fit_rows()
-    rows = chosen.rows if chosen.rows and chosen.rows <= len(fit) else None
-    parts = fit.draw(rows, settings.sample_seed), training.validation_rows()
-    sample = parts[0].joined(parts[1])
-    choice, refit = decide(sample, chosen, settings, parts)
-    if absent := [name for name in training.schema.keep if name not in refit.columns]:
-        raise InputError(
-            f"keep: {absent[0]!r} cannot be in a model. It is constant or free text, or its weight"
-            f" would rest on fewer than {settings.min_level_rows} rows (`min_level_rows`)."
+@dataclass(frozen=True)
+class Decided:
+    """A decision that is made, and cross-validated when that is asked for."""
+
+    decision: Decision
+    settings: Settings
+    sample: Sample
+    fit_rows: int
+    choice: Choice
+    validation: Validation | str  # or why there is none
+
+    @classmethod
+    def of(cls, training: Sample, decision: Decision, settings: Settings, is_main: bool) -> Self:
+        """`training` comes with the noise columns if the decision asks for them."""
+        fit = training.fit_rows()
+        rows = decision.rows if decision.rows and decision.rows <= len(fit) else None
+        parts = fit.draw(rows, settings.sample_seed), training.validation_rows()
+        sample = parts[0].joined(parts[1])
+        choice = decide(sample, decision, settings, parts)
+        if absent := [name for name in training.schema.keep if name not in choice.columns]:
+            raise InputError(
+                f"keep: {absent[0]!r} cannot be in a model. It is constant or free text, or its"
+                f" weight would rest on fewer than {settings.min_level_rows} rows"
+                " (`min_level_rows`)."
+            )
+        is_shaped = isinstance(choice, Shaped)
+        try:
+            validation = Validation.of(sample, decision, settings, is_main or is_shaped)
+        except LeftOut as reason:
+            return cls(decision, settings, sample, len(parts[0]), choice, str(reason))
+        decided = cls(decision, settings, sample, len(parts[0]), choice, validation)
+        size = validation.clearly_better_size if is_shaped else None
+        return decided if size is None else decided.up_to(size)
+
+    def up_to(self, k: int) -> Self:
+        """With at most k columns: those that would be missed most."""
+        choice, shorter = self.choice, self.choice.shorter()
+        while len(choice.columns) > k and (less := next(shorter, None)):
+            choice = less
+        validation = (
+            self.validation if isinstance(self.validation, str) else self.validation.up_to(k)
         )
-    read = settings.read.model_dump(include={"missing", "decimal", "day_first"})
-    own = {name: habits[at] for name in refit.model.inputs if (at := names.find(name, habits))}
-    model = replace(refit.model, read=read, habits=own)
-    facts = _describe(refit) | {"rule": chosen.rule, "rows": len(sample), "fit_rows": len(parts[0])}
-    try:
-        predicted = out_of_fold(sample, chosen, settings)
-    except LeftOut as reason:
-        facts["cross_validation"] = {"left_out": str(reason)}
-    else:
-        model, facts["cross_validation"] = cross_validated(model, predicted, settings)
-    candidates = alone(choice.prepared)
-    candidates["kept"] = candidates.index.isin(choice.pick.terms)
-    return Outcome(
-        {"rule": chosen.rule} | _describe(choice) | choice.pick.score,
-        candidates.sort_values("rank"),
-        model.to_json(),
-        _weights(model),
-        _examples(model, settings.examples),
-        facts | {"priced_alike": _priced_alike(model), "intercept": model.intercept},
-    )
+        budget = self.decision.model_copy(update={"max_k": max(k, len(self.sample.schema.keep))})
+        return replace(self, decision=budget, choice=choice, validation=validation)
+
+    @cached_property
+    def model(self) -> Model:
+        model = self.choice.model
+        return (
+            model if isinstance(self.validation, str) else with_ranges(model, self.validation.whole)
+        )
+
+    def outcome(
+        self, lines: Callable[[], Prepared], habits: Mapping[str, Any], is_main: bool
+    ) -> Outcome:
+        """`lines` gives the terms that the candidates of a shaped model are listed by."""
+        settings, choice = self.settings, self.choice
+        model = self.model.spelled(settings.read, habits)
+        if isinstance(choice, Plain):
+            first = choice.before_refit or choice
+            candidates, weights = alone(first.prepared), plain_weights(choice)
+            candidates["kept"] = candidates.index.isin(first.pick.terms)
+            chosen, facts = _of_plain(first) | first.pick.score, _of_plain(choice)
+        else:
+            candidates, weights = alone(lines()), shaped_weights(model, self.sample.distinct())
+            candidates["kept"] = candidates["column"].isin(choice.columns)
+            facts = _of_shaped(model)
+            chosen = facts | {"measure": "evidence", "score": None}
+        if isinstance(self.validation, str):
+            scores: dict[str, Any] = {"left_out": self.validation}
+        else:
+            scores = scores_of(self.validation.whole, model, settings)
+        facts |= {
+            "rule": self.decision.rule,
+            "rows": len(self.sample),
+            "fit_rows": self.fit_rows,
+            "link": model.link.name,
+            "intercept": model.intercept,
+            "wild": [wild._asdict() for wild in wild_values(self.sample, model)]
+            if isinstance(choice, Shaped)
+            else [],
+            "priced_alike": _priced_alike(choice),
+            "cross_validation": scores,
+            "other_groups": other_groups(self.sample, self.decision, settings) if is_main else None,
+        }
+        return Outcome(
+            {"rule": self.decision.rule} | chosen,
+            candidates.sort_values("rank"),
+            to_json(model),
+            weights,
+            _examples(model, settings.examples),
+            facts,
+        )
 
 
-def cross_validated(
-    model: Model, found: OutOfFold, settings: Settings
-) -> tuple[Model, dict[str, Any]]:
-    """The model with its ranges, and the scores of the procedure that made it."""
-    rows, distinct = found.rows, len(np.unique(found.rows.index))
-    actual, predicted = (in_target_units(x, model.transform) for x in (rows.y, found.predicted))
-    units = accuracy.units_of(rows.structure, rows.index)
-    impossible = len(np.unique(rows.index[predicted < 0])) if model.never_negative else 0
-    scores = (
-        accuracy.scores(actual, predicted)
-        | accuracy.r2_interval(actual, predicted, units, settings.score)
-        | accuracy.diagnosis(actual, predicted, rows.positions)
-        | {"rows": distinct, "impossible": impossible}
-    )
-    return replace(model, ranges=Ranges.of(rows.y, found.predicted, distinct)), scores
-
-
-def _describe(stage: Stage) -> dict[str, Any]:
-    pick, preparation = stage.pick, stage.prepared.preparation
+def _of_plain(choice: Plain) -> dict[str, Any]:
+    pick, preparation = choice.pick, choice.preparation
     return {
         "selector": pick.selector,
         "k": len(pick.blocks),
-        "columns": stage.columns,
-        "terms": [preparation.terms[term].name for term in pick.terms],
-        "noise_kept": sum(preparation.columns[name].kind is Kind.NOISE for name in stage.columns),
+        "columns": choice.columns,
+        "terms": [term.name for term in preparation.terms],
+        "noise_kept": sum(column.kind is Kind.NOISE for column in preparation.columns.values()),
         "proven": pick.proven,
     }
 
 
-def _weights(model: Model) -> pd.DataFrame:
-    """`effect` is the change per unit or, for a level, against the level named in `against`."""
-    terms, columns = model.preparation.terms, model.preparation.columns
-    table = pd.DataFrame(
-        {
-            "term": [term.name for term in terms],
-            "column": [term.column for term in terms],
-            "weight": model.weights,
-            "weight_per_unit": model.weights / [term.scale for term in terms],
-            "rows": [term.rows for term in terms],
-            "role": [term.role for term in terms],
-            "kind": [columns[term.column].kind for term in terms],
-        }
-    )
-    table = table.assign(effect=table["weight_per_unit"], against="")
-    for name, levels in table[table["role"] == "level"].groupby("column"):
-        if len(levels) == len(model.preparation.weighted[name]):
-            commonest = levels.loc[levels["rows"].idxmax()]
-            table.loc[levels.index, "effect"] -= commonest["weight"]
-            table.loc[levels.index, "against"] = commonest["term"]
-    is_log = model.transform == "log"
-    table["effect_percent"] = (
-        100 * (in_target_units(table["effect"], "log") - 1) if is_log else None
-    )
-    return table
+def _of_shaped(model: Model) -> dict[str, Any]:
+    return {
+        "selector": "forward",
+        "k": len(model.columns),
+        "columns": model.columns,
+        "terms": [effect.name for effect in model.effects],
+        "noise_kept": sum(source.column.kind is Kind.NOISE for source in model.sources),
+        "proven": True,
+    }
 
 
-def _priced_alike(model: Model) -> dict[str, dict[str, list[str]]]:
+def _priced_alike(choice: Choice) -> dict[str, dict[str, list[str]]]:
     """For each nominal column: the levels whose term was not kept, and those too rare for one."""
-    preparation, found = model.preparation, {}
+    if not isinstance(choice, Plain):
+        return {}
+    preparation, found = choice.preparation, {}
     for name, column in preparation.columns.items():
         if column.kind in CATEGORIES:
             own = {term.slot for term in preparation.terms if term.column == name}
@@ -136,13 +171,17 @@ def _priced_alike(model: Model) -> dict[str, dict[str, list[str]]]:
 
 
 def _examples(model: Model, examples: list[dict[str, Any]]) -> pd.DataFrame:
-    """A column that an example leaves out counts as a gap."""
+    """A column that an example leaves out counts as a gap, and an exposure as 1."""
     given = pd.DataFrame(examples, dtype=object)
-    absent = {name: None for name in model.inputs if not names.find(name, given.columns)}
+    absent = {
+        name: 1.0 if name == model.exposure else None
+        for name in model.inputs
+        if not names.find(name, given.columns)
+    }
     try:
         priced = model.predict(given.assign(**absent)) if examples else pd.DataFrame()
     except InputError as error:
         raise InputError(f"examples: {error}") from None
-    priced = priced.reindex(columns=["prediction", "low", "high", "caution"])
+    priced = priced.reindex(columns=PREDICTED)
     given = given.rename(columns={name: f"given_{name}" for name in ["example", *priced]})
     return pd.concat([given, priced], axis=1).rename_axis("example").reset_index()

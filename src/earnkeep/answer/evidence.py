@@ -1,164 +1,182 @@
-"""What the training rows show about each column, beside the columns that were kept."""
+"""What the training rows show about each column, in its best form and beside the kept ones.
 
-from typing import Any
+Gains are shares of the headline score. Where the model has another scale, a left-out column is
+credited with the same part of the unexplained variation that it would remove on that scale.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from earnkeep.config import Settings
-from earnkeep.data.column import NUMBERS
-from earnkeep.linear.additions import Additions
-from earnkeep.linear.basis import Basis
+from earnkeep.data.wild import tamed
 from earnkeep.linear.criteria import gain_needed
-from earnkeep.linear.explain import explain, explained_share
-from earnkeep.linear.fit import fit
-from earnkeep.selection.bar import Bar, of_use_alone
-from earnkeep.selection.dependence import Groups
-from earnkeep.selection.design import Design
-from earnkeep.selection.prepared import Prepared
-from earnkeep.selection.stepwise import screened_levels
+from earnkeep.model.links import IDENTITY
+from earnkeep.selection.bar import largest_discovery
+from earnkeep.selection.screened.candidates import Candidates
+from earnkeep.selection.screened.growth import Growth, Trial
+from earnkeep.selection.screened.ridge import Ridge
+from earnkeep.selection.screened.shaped import Shaped
 
 Z_ONE_SIDED_95 = 1.645
-EXACT = 1 - 1e-10
-KNOTS = 8
-SPLINES_AT_ONCE = 40
+COLUMNS_AT_ONCE = 200
+REFITTED_ALONE = 30  # the strongest columns; a score is as good as a fit for the others
+STRONG = 0.02
 
 
-def evidence(prepared: Prepared, kept: list[int], settings: Settings) -> pd.DataFrame:
-    """A row for each block. `gain` is what it adds to the kept columns other than itself."""
-    design = prepared.design
-    problem, blocks = design.problem, design.blocks
-    model = Additions(problem, blocks, kept)
-    alone, gains = Additions(problem, blocks).gains(), model.gains()
-    levels = screened_levels(design, settings.noise_q)(len(kept) + 1)
-    inflation = _design_effects(prepared, kept)
-    bar = Bar(design, model.basis)
+@dataclass(frozen=True)
+class Gain:
+    gain: float
+    gain_high: float
+    noise_bar: float
+    clears_bar: bool = True
+    is_fragile: bool = False
+    curve_gain: float = 0.0  # of a shape that clears the bar
 
-    rows = []
-    for block in range(len(blocks)):
-        terms, others = blocks.terms([block]), model.basis
-        if block in kept:
-            others = Basis(problem, blocks.terms([other for other in kept if other != block]))
-            gains[block] = max(others.rss() - model.rss, 0)
-        rss, gain = others.rss(), gains[block]
-        added = max(len(others.trial(terms)[0]), 1)
-        freedom = max(problem.rows - 1 - others.rank - added, 1)
-        # The root of an F statistic is close to normal, with unit variance.
-        error = max(rss - gain, 0) / freedom * inflation[block]
-        high = (np.sqrt(gain) + Z_ONE_SIDED_95 * np.sqrt(error)) ** 2 - (added - 1) * error
-        # A kept column has only to stay in. Any other has to get in, past every test of the bar.
-        level = settings.noise_q if block in kept else levels[block]
-        p = 0.0 if block in kept else bar.p_value(terms, level)
-        plain = needed = float(gain_needed(level, rss, added, freedom))
-        if p >= level and gain > plain:
-            credited = float(gain_needed(p, rss, added, freedom))
-            needed = plain * gain / max(credited, plain * gain / rss)
-        rows.append(
-            {
-                "gain": gain,
-                "gain_high": min(max(high, gain, Z_ONE_SIDED_95**2 * error), rss),
-                "noise_bar": needed,
-                "clears_bar": p < level,
-                "is_fragile": p >= level and gain > 2 * plain,
-                **_likeness(prepared, block, kept, others, settings.thresholds.twin),
-            }
+
+class Evidence:
+    def __init__(self, found: Shaped) -> None:
+        self.found, self.fit, self.survey = found, found.fit, found.search.survey
+        self.thresholds = found.search.thresholds.beside(list(found.fit.variances))
+        self.rows = rows = self.survey.terms.sample
+        # The target in its own units, without its wild values.
+        target = self.fit.target
+        self._target = replace(
+            target, y=tamed(rows.actual) if rows.schema.transform == "log" else target.y
+        ).on(IDENTITY)
+        self._unexplained = self._unexplained_by(found)
+        self._share = self._unexplained / (target.deviance(self.fit.linear) or 1)
+        if target.scale is IDENTITY and rows.schema.transform != "log":
+            self._share = 1 / target.null_deviance
+
+    @cached_property
+    def without(self) -> dict[str, Shaped]:
+        return {name: self.found.without(name) for name in self.found.columns}
+
+    def gains(self) -> dict[str, Gain]:
+        found = {name: self._of_kept(name) for name in self.found.columns}
+        others = [name for name in self.survey.usable if name not in found]
+        for name, straight, shapes in self._trials(self.fit, others):
+            found[name] = self._of_left_out(straight, shapes)
+        return found
+
+    def alone(self) -> tuple[dict[str, float], set[str]]:
+        """Each column's score by itself, in its best form, and which of them beat random ones."""
+        null, q, search = (
+            Ridge.null(self.survey.terms, self._target),
+            self.thresholds.q,
+            self.found.search,
         )
-    table = pd.DataFrame(rows, index=prepared.columns, columns=list(rows[0]) if rows else None)
-    return table.assign(r2_alone=alone, of_use_alone=of_use_alone(design, alone, settings.noise_q))
+        level, forms, scores, p = q / len(self.survey.usable), {}, {}, {}
+        for name, straight, shapes in self._trials(null, self.survey.usable):
+            bent = [trial for trial in shapes if search.p_value(trial, level) < level]
+            forms[name] = {
+                f: trial.variance for trial in (*straight, *bent) for f in trial.features
+            }
+            gain = sum(t.gain if _rank(t) > 1 else _plain_gain(t) for t in straight) + sum(
+                t.worth for t in bent
+            )
+            scores[name] = min(gain / self._target.null_deviance, 1)
+            p[name] = 0.0 if bent else min(search.p_value(trial, q) for trial in straight)
+        for name in sorted(scores, key=lambda name: -scores[name])[:REFITTED_ALONE]:
+            if scores[name] > STRONG:
+                fit = null.refit(forms[name])
+                left = self._target.deviance(fit.linear) + fit.working.dispersion * max(
+                    fit.spent - 2, 0
+                )
+                scores[name] = max(1 - left / self._target.null_deviance, 0)
+        cut = largest_discovery(np.array(list(p.values())), q)
+        return scores, {name for name, found in p.items() if found <= cut}
+
+    def stands_in(self, name: str, kept: str) -> bool:
+        """Whether a column would be worth keeping in the place of another."""
+        feature = self.survey.straight(name)[0]
+        trial, q = Growth(self.without[kept].fit, [feature]).trial(feature), self.thresholds.q
+        return trial.worth > self.thresholds.least_gain and self.found.search.p_value(trial, q) < q
+
+    def _trials(
+        self, fit: Ridge, columns: Sequence[str]
+    ) -> Iterator[tuple[str, list[Trial], list[Trial]]]:
+        """For each column, the trials of its straight features and of its hopeful shapes."""
+        candidates = Candidates(self.survey, fit, columns, self.thresholds.least_of_all)
+        hopeful = [*candidates.curves(), *candidates.codes()]
+        for start in range(0, len(columns), COLUMNS_AT_ONCE):
+            straight = {
+                n: self.survey.straight(n) for n in columns[start : start + COLUMNS_AT_ONCE]
+            }
+            shapes = [feature for feature in hopeful if feature.columns[0] in straight]
+            growth = Growth(fit, [*(f for own in straight.values() for f in own), *shapes])
+            for name, own in straight.items():
+                bent = [growth.trial(feature) for feature in shapes if name in feature.columns]
+                yield name, [growth.trial(feature) for feature in own], bent
+
+    def _of_kept(self, name: str) -> Gain:
+        rest, fit = self.without[name], self.fit
+        gain = max(self._unexplained_by(rest) - self._unexplained, 0)
+        error, spent = fit.working.dispersion * self._share, max(fit.spent - rest.fit.spent, 1)
+        features = [feature for feature in fit.variances if name in feature.columns]
+        least, level = self.thresholds.beside(list(rest.fit.variances)).to_stay(features)
+        needed = (
+            max(self._needed(min(level, 1), spent, fit.working.dispersion), least) * self._share
+        )
+        return Gain(gain, min(_bound(gain, spent, error), gain + self._unexplained), needed)
+
+    def _of_left_out(self, straight: list[Trial], shapes: list[Trial]) -> Gain:
+        growth, search = straight[0].growth, self.found.search
+        levels = {t: self.thresholds.level(t.features[0]) for t in (*straight, *shapes)}
+        p = {trial: search.p_value(trial, level) for trial, level in levels.items()}
+        cleared = [trial for trial in levels if p[trial] < levels[trial]]
+        curve = max((trial.worth for trial in shapes if trial in cleared), default=0.0)
+        gain, spent = sum(map(_plain_gain, straight)), sum(map(_rank, straight)) or 1
+        first = straight[0]
+        error = growth.dispersion * self._design_effect(first)
+        plain = needed = self._needed(levels[first], spent, growth.dispersion)
+        if not cleared and gain > plain:  # the other tests discount it, so it has more to show
+            needed *= gain / max(self._needed(p[first], spent, growth.dispersion), 1e-3 * gain)
+        total, high, bar = (
+            min(value * self._share, self._unexplained)
+            for value in (
+                gain + curve,
+                _bound(gain, spent, error) + curve,
+                max(needed, self.thresholds.least_gain),
+            )
+        )
+        return Gain(
+            total, high, bar, bool(cleared), not cleared and gain > 2 * plain, curve * self._share
+        )
+
+    def _needed(self, level: float, spent: float, dispersion: float) -> float:
+        freedom = max(len(self.rows) - self.fit.spent - spent, 1)
+        return float(gain_needed(level, dispersion * (freedom + spent), spent, freedom))
+
+    def _design_effect(self, trial: Trial) -> float:
+        """How much less dependent rows tell than as many independent ones."""
+        structure = self.rows.structure
+        units = structure.clusters if structure.units() is None else structure.units()
+        if units is None or structure.groups is structure.times is structure.clusters:
+            return 1.0
+        terms = trial.main_terms(1)[0]
+        products = (terms - terms.mean()) * trial.growth.residual
+        sums = np.bincount(np.unique(units, return_inverse=True)[1], products)
+        return max(float(sums @ sums / (products @ products or 1)), 1.0)
+
+    def _unexplained_by(self, choice: Shaped) -> float:
+        target, means = self._target, choice.means(choice.fit.linear)
+        return 1 - target.family.explained(target.y, means, target.weights, target.offset)
 
 
-def _likeness(
-    prepared: Prepared, block: int, kept: list[int], others: Basis, enough: float
-) -> dict[str, Any]:
-    """How far the `others` explain a block and, if it is left out, which of them do."""
-    problem, body = prepared.design.problem, _body(prepared, block)
-    share, twins = min(explained_share(problem, body, others), 1.0), list[int]()
-    if block not in kept and share >= enough:
-        twins = explain(problem, prepared.design.blocks, body, kept, enough)[0]
-    # A coarser grouping of its twin's levels is no copy: it does not explain the twin in turn.
-    is_copy = (
-        len(twins) == 1
-        and share >= EXACT
-        and explained_share(problem, _body(prepared, twins[0]), Basis(problem, body)) >= EXACT
-    )
-    return {
-        "explained": share,
-        "vif": 1 / max(1 - share, 1e-12),
-        "twins": [prepared.columns[twin] for twin in twins],
-        "is_copy": is_copy,
-    }
+def _rank(trial: Trial) -> int:
+    return int(np.count_nonzero(trial.lengths > 1e-9 * trial.growth.weights.sum()))
 
 
-def _body(prepared: Prepared, block: int) -> np.ndarray:
-    """A block's terms, less any flag for gaps: a twin may have other gaps."""
-    terms = prepared.design.blocks.terms([block])
-    return terms[:1] if prepared.preparation.terms[terms[0]].role == "value" else terms
+def _plain_gain(trial: Trial) -> float:
+    """Without shrinkage."""
+    there = trial.lengths > 1e-9 * trial.growth.weights.sum()
+    return float(trial.slopes[there] ** 2 @ (1 / trial.lengths[there]))
 
 
-def effects(prepared: Prepared, kept: list[int]) -> pd.DataFrame:
-    """Whether each kept column pulls with the target or against it, and by how much a unit.
-
-    A unit is the step to the rarer level for a column of two, and undefined for more.
-    """
-    problem, blocks = prepared.design.problem, prepared.design.blocks
-    weights = np.zeros(len(problem.means))
-    weights[blocks.terms(kept)] = fit(problem, blocks.terms(kept)).weights
-    rows = {}
-    for block in kept:
-        terms = blocks.terms([block])
-        first, last = (prepared.preparation.terms[term] for term in terms[[0, -1]])
-        step, unit = np.full(len(terms), np.nan), ""
-        if first.role == "value":
-            terms, step, unit = terms[:1], np.array([1 / first.scale]), "a unit"
-        elif len(terms) == 2:
-            step = np.array([1.0, -1.0] if first.rows < last.rows else [-1.0, 1.0])
-            unit = f"for {(first if first.rows < last.rows else last).name}"
-        pull = (weights * problem.lengths)[terms] @ problem.correlations()[terms]
-        alone = fit(problem, terms).weights @ step
-        rows[prepared.columns[block]] = (pull < 0, weights[terms] @ step, alone, unit)
-    header = ["against_target", "effect", "effect_alone", "unit"]
-    return pd.DataFrame.from_dict(rows, orient="index", columns=header)
-
-
-def spline_gains(
-    prepared: Prepared, kept: list[int], asked: list[int], q: float
-) -> dict[str, float]:
-    """The gain of each `asked` block whose linear spline clears the noise bar beside `kept`."""
-    design, preparation = prepared.design, prepared.preparation
-    X, starts, level = design.matrix, design.blocks.starts, q / max(len(design.blocks), 1)
-    numbers = [b for b in asked if preparation.columns[prepared.columns[b]].kind in NUMBERS]
-    base, found = X[:, design.blocks.terms(kept)], {}
-    knots = min(KNOTS, max(len(X) // 25, 3))
-    for start in range(0, len(numbers), SPLINES_AT_ONCE):
-        batch = numbers[start : start + SPLINES_AT_ONCE]
-        splines = [_ramps(X[:, starts[block]], knots) for block in batch]
-        wide = Design.of(np.hstack([base, *splines]), design.y, design.groups, design.times)
-        bar = Bar(wide, Basis(wide.problem, np.arange(base.shape[1])))
-        ends = base.shape[1] + np.cumsum([spline.shape[1] for spline in splines])
-        for block, spline, end in zip(batch, splines, ends, strict=True):
-            terms = np.arange(end - spline.shape[1], end)
-            if len(terms) > 1 and bar.p_value(terms, level) < level:
-                both = Basis(wide.problem, np.append(np.arange(base.shape[1]), terms))
-                found[prepared.columns[block]] = bar.rss - both.rss()
-    return found
-
-
-def _ramps(values: np.ndarray, knots: int) -> np.ndarray:
-    edges = np.unique(np.quantile(values, np.linspace(0, 1, knots), method="nearest"))
-    return np.clip(values[:, None], edges[:-1], edges[1:])
-
-
-def _design_effects(prepared: Prepared, kept: list[int]) -> np.ndarray:
-    """For each block: how much less dependent rows tell than as many independent ones."""
-    design, units = prepared.design, prepared.sample.structure.units()
-    if units is None:
-        return np.ones(len(design.blocks))
-    X, terms, groups = design.matrix, design.blocks.terms(kept), Groups(units)
-    model = fit(design.problem, terms)
-    residual = design.y - X[:, terms] @ model.weights - model.intercept
-    ratios = []
-    for block in range(len(design.blocks)):
-        own = design.blocks.terms([block])
-        products = (X[:, own] - design.problem.means[own]) * residual[:, None]
-        ratios.append(np.square(groups.sums(products)).sum() / (np.square(products).sum() or 1))
-    return np.maximum(ratios, 1)
+def _bound(gain: float, spent: float, error: float) -> float:
+    """The root of an F statistic is close to normal, with unit variance."""
+    high = (np.sqrt(gain) + Z_ONE_SIDED_95 * np.sqrt(error)) ** 2 - (spent - 1) * error
+    return max(high, gain if spent < 2 else 0, Z_ONE_SIDED_95**2 * error)

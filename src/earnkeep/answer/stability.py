@@ -1,71 +1,78 @@
 """Would other rows have led to the same columns, with the same signs?"""
 
 import logging
-from typing import Any
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
+from earnkeep.answer.likeness import related
 from earnkeep.config import Decision, Settings
-from earnkeep.linear.fit import fit
-from earnkeep.linear.problem import Problem
+from earnkeep.model.axes import Cells
+from earnkeep.model.fitted import Model
 from earnkeep.selection.decide import decide
 from earnkeep.selection.prepared import Prepared
 
-RELATED = 0.5  # the correlation from which one column can stand in for another
+COMPARED_ROWS = 2000
 
 
-def stability(
-    prepared: Prepared, kept: list[int], decision: Decision, settings: Settings
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The whole decision is made again on each resample, a share of the rows without repeats."""
-    sample, design, resamples = prepared.sample, prepared.design, settings.resamples
-    terms, blocks = design.blocks.terms(kept), design.blocks.subset(kept)
-    X = design.matrix[:, terms]
-    centred = X - X.mean(axis=0)
+@dataclass(frozen=True)
+class Stability:
+    kept: list[str]
+    chosen: list[frozenset[str]]  # by each resample
+    sign_share: dict[str, float]  # of the resamples that keep a column, those that agree on it
+    swaps: dict[str, list[str]]
 
-    def contributions(problem: Problem) -> np.ndarray:
-        parts = centred * fit(problem).weights
-        return np.add.reduceat(parts, blocks.starts[:-1], axis=1) if kept else parts
+    @classmethod
+    def of(cls, lines: Prepared, model: Model, decision: Decision, settings: Settings) -> Self:
+        """The whole decision is made again on each resample: a share of the rows, each once."""
+        sample, resamples = lines.sample, settings.resamples
+        kept = [name for name in model.columns if name in lines.columns]
+        cells = sample.at_most(COMPARED_ROWS, settings.sample_seed).gathered()
+        usual, chosen, agreeing = _pulls(model, kept, cells), [], Counter[str]()
+        for number in range(resamples.count):
+            logging.getLogger(__name__).info("resample %d of %d", number + 1, resamples.count)
+            rows = sample.structure.scatter(1 - resamples.share, resamples.seed + number)[0]
+            again = decide(sample.take(rows), decision, settings).model
+            chosen.append(frozenset(again.columns))
+            agreeing.update(
+                n for n, pull in _pulls(again, kept, cells).items() if pull @ usual[n] > 0
+            )
+        times = Counter(name for columns in chosen for name in columns)
+        signs = {name: agreeing[name] / times[name] for name in kept if times[name]}
+        return cls(kept, chosen, signs, _swaps(lines, kept, chosen))
 
-    usual, selected, same_sign = contributions(Problem.of(X, design.y)), [], []
-    for number in range(resamples.count):
-        logging.getLogger(__name__).info("resample %d of %d", number + 1, resamples.count)
-        rows = sample.structure.scatter(1 - resamples.share, resamples.seed + number)[0]
-        columns = decide(sample.take(rows), decision, settings)[1].columns
-        selected.append(np.isin(prepared.columns, columns))
-        again = contributions(Problem.of(X[rows], design.y[rows]))
-        same_sign.append(np.einsum("ij,ij->j", usual, again) > 0)
+    def selected_share(self, name: str) -> float:
+        return float(np.mean([name in columns for columns in self.chosen]))
 
-    chosen, sign_share = np.array(selected), np.full(len(prepared.columns), np.nan)
-    sign_share[kept] = np.mean(same_sign, axis=0)
-    table = pd.DataFrame(
-        {
-            "selected_share": chosen.mean(axis=0),
-            "sign_share": sign_share,
-            "swaps": _swaps(prepared, kept, chosen),
-        },
-        index=prepared.columns,
-    )
-    facts = {
-        "resamples": resamples.count,
-        "distinct_sets": len(np.unique(chosen, axis=0)),
-        "kept_again": chosen[:, kept].mean() if kept else None,
-    }
-    return table, facts
+    def facts(self) -> dict[str, Any]:
+        return {
+            "resamples": len(self.chosen),
+            "distinct_sets": len(set(self.chosen)),
+            "kept_again": np.mean([*map(self.selected_share, self.kept)]) if self.kept else None,
+        }
 
 
-def _swaps(prepared: Prepared, kept: list[int], chosen: np.ndarray) -> list[list[str]]:
-    """For each block, the related blocks that resamples take in its place."""
-    terms, blocks = prepared.design.problem.terms, prepared.design.blocks
-    swaps: list[list[str]] = [[] for _ in prepared.columns]
-    for block in kept:
-        without, beside = chosen[~chosen[:, block]], chosen[chosen[:, block]]
-        overlap = np.abs(terms[:, blocks.terms([block])].T @ terms).max(axis=0)
-        related = np.maximum.reduceat(overlap, blocks.starts[:-1]) >= RELATED
-        rarely_beside = beside.sum(axis=0) <= 0.2 * len(beside)
-        stands_in = related & rarely_beside & (without.sum(axis=0) >= 2)
-        for other in np.setdiff1d(np.flatnonzero(stands_in), kept):
-            swaps[block].append(prepared.columns[other])
-            swaps[other].append(prepared.columns[block])
-    return swaps
+def _pulls(model: Model, columns: list[str], cells: Cells) -> dict[str, np.ndarray]:
+    """For those of the columns that the model has: what their effects add to each row."""
+    pulls: dict[str, Any] = defaultdict(float)
+    for effect in model.effects:
+        if shared := [name for name in effect.columns if name in columns]:
+            values = effect.at(cells)
+            pulls |= {name: pulls[name] + values - values.mean() for name in shared}
+    return dict(pulls)
+
+
+def _swaps(lines: Prepared, kept: list[str], chosen: list[frozenset[str]]) -> dict[str, list[str]]:
+    """For each column, the related ones that resamples take in its place."""
+    swaps = defaultdict(list)
+    for name in kept:
+        with_it = [columns for columns in chosen if name in columns]
+        instead = Counter(other for columns in chosen if name not in columns for other in columns)
+        for other in np.array(lines.columns, object)[related(lines, name)] if instead else []:
+            is_rarely_beside = sum(other in columns for columns in with_it) <= 0.2 * len(with_it)
+            if other not in kept and instead[other] >= 2 and is_rarely_beside:
+                swaps[name].append(other)
+                swaps[other].append(name)
+    return dict(swaps)

@@ -91,6 +91,15 @@ class Sample:
         return np.log(self.layout["exposure"].to_numpy()[self.index])
 
     @property
+    def exposure(self) -> np.ndarray | float:
+        return 1.0 if self.offset is None else np.exp(self.offset)
+
+    @property
+    def actual(self) -> np.ndarray:
+        """The target in its own units."""
+        return np.exp(self.y) if self.schema.transform == "log" else self.y
+
+    @property
     def structure(self) -> Structure:
         return self.whole.take(self.index)
 
@@ -106,6 +115,10 @@ class Sample:
         for name, line in zip(columns, values, strict=True):
             self.cells[name].take(index, out=line, mode="wrap")  # any other mode buffers
         return values
+
+    def gathered(self, rows: slice = slice(None)) -> dict[str, np.ndarray]:
+        """The cells by column, each taken when it is first asked for."""
+        return _Gathered(self, rows)
 
     def take(self, positions: np.ndarray) -> Self:
         return replace(self, index=self.index[positions])
@@ -158,3 +171,11 @@ class Sample:
     def _part(self, validation: bool) -> Self:
         inside = self.index[self.layout["is_validation"].to_numpy()[self.index] == validation]
         return replace(self, index=inside[np.argsort(self.layout["turn"].to_numpy()[inside])])
+
+
+class _Gathered(dict[str, np.ndarray]):
+    def __init__(self, sample: Sample, rows: slice) -> None:
+        self._sample, self._rows = sample, rows
+
+    def __missing__(self, name: str) -> np.ndarray:
+        return self.setdefault(name, self._sample.values([name], self._rows)[0])

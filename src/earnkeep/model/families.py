@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from earnkeep.model.links import IDENTITY, LOG, LOGIT, Link
+from earnkeep.model.links import IDENTITY, LOG, LOGIT, ROOT, Link
 
 SMALLEST_VARIANCE = 1e-10
 
@@ -13,7 +13,31 @@ class Family(ABC):
     name: str
     link: Link
     score_name: str  # of 1 − deviance / null deviance
+    measure = "deviance_explained"  # its key in result files
     is_least_squares = False  # then one solve is the whole fit
+    has_wild_values = True
+    has_ranges = True  # for a row's target; else `low` and `high` bound its mean
+    least_dispersion = 0.0
+    longest_step = 3.0  # of the linear predictor, in one Newton step
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        """The scales on which its effects may add up."""
+        return (self.link,)
+
+    def other_scores(
+        self, y: np.ndarray, mean: np.ndarray, weights: np.ndarray
+    ) -> dict[str, float]:
+        """Those that only this family has."""
+        return {}
+
+    def range_scale(self, link: Link) -> Link:
+        """The scale on which the errors of a model are about even."""
+        return link
+
+    def inside(self, mean: np.ndarray) -> np.ndarray:
+        """The nearest mean that the link can give."""
+        return np.maximum(mean, SMALLEST_VARIANCE)
 
     @abstractmethod
     def variance(self, mean: np.ndarray) -> np.ndarray: ...
@@ -52,6 +76,14 @@ class Family(ABC):
 
 class Normal(Family):
     name, link, score_name, is_least_squares = "normal", IDENTITY, "R²", True
+    measure, longest_step = "r2", np.inf
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        return IDENTITY, ROOT, LOG
+
+    def inside(self, mean: np.ndarray) -> np.ndarray:
+        return mean
 
     def variance(self, mean: np.ndarray) -> np.ndarray:
         return np.ones(np.shape(mean))
@@ -62,6 +94,21 @@ class Normal(Family):
 
 class Binary(Family):
     name, link, score_name = "binary", LOGIT, "deviance explained"
+    has_wild_values, has_ranges, least_dispersion = False, False, 1.0
+
+    def other_scores(
+        self, y: np.ndarray, mean: np.ndarray, weights: np.ndarray
+    ) -> dict[str, float]:
+        ranks = np.unique(mean, return_inverse=True)[1]
+        yes, no = np.bincount(ranks, weights * y), np.bincount(ranks, weights * (1 - y))
+        return {
+            "auc": float(yes @ (np.cumsum(no) - no / 2) / (yes.sum() * no.sum() or np.nan)),
+            "log_loss": float(np.average(self.deviance(y, mean), weights=weights) / 2),
+            "brier": float(np.average(np.square(y - mean), weights=weights)),
+        }
+
+    def inside(self, mean: np.ndarray) -> np.ndarray:
+        return np.clip(mean, SMALLEST_VARIANCE, 1 - SMALLEST_VARIANCE)
 
     def variance(self, mean: np.ndarray) -> np.ndarray:
         return mean * (1 - mean)
@@ -72,6 +119,9 @@ class Binary(Family):
 
 class Count(Family):
     name, link, score_name = "count", LOG, "deviance explained"
+
+    def range_scale(self, link: Link) -> Link:
+        return ROOT
 
     def variance(self, mean: np.ndarray) -> np.ndarray:
         return mean

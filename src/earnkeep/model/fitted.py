@@ -1,8 +1,9 @@
-"""A fitted model with its preparation: what model.json holds, and how it prices new rows."""
+"""A fitted model: a sum of effects on a scale, and how it predicts new rows."""
 
-import json
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,113 +14,124 @@ from earnkeep import names
 from earnkeep.config import Read
 from earnkeep.data import derived
 from earnkeep.data.column import NUMBERS, Kind
+from earnkeep.data.gap_codes import without_codes
 from earnkeep.data.new_rows import typed_as_before
 from earnkeep.data.sample import Sample
 from earnkeep.errors import InputError
-from earnkeep.model.cautions import find_cautions
-from earnkeep.model.prepare import Preparation
-from earnkeep.model.ranges import Ranges
+from earnkeep.model.axes import Cells
+from earnkeep.model.cautions import Caution, Input
+from earnkeep.model.effect import Effect
+from earnkeep.model.families import FAMILIES, Family
+from earnkeep.model.links import LOG, Link
+from earnkeep.model.ranges import Ranges, confidence_range
 
-FORMAT = 1
+PREDICTED = ["prediction", "low", "high", "caution"]
+BASE = "part: base"
 
 
 @dataclass(frozen=True)
 class Model:
     target: str
-    transform: str | None
-    formulas: dict[str, str]
-    preparation: Preparation
-    weights: np.ndarray
+    family: Family
+    link: Link  # the scale on which the effects add up
     intercept: float
+    effects: list[Effect]
+    sources: list[Input]  # the columns behind the effects
     never_negative: bool  # no fitted row had a target below zero
-    dates: list[str]  # the columns that held dates
+    lift: float = 0.0  # added after the link is undone, which turns a centre into a mean
+    floored: bool = False  # predictions stop at zero
+    ceiling: float | None = None  # of a prediction, for one unit of exposure
+    transform: str | None = None  # as configured; under `log` a prediction is the median
+    outcomes: list[str] | None = None  # of a yes/no target; the second is the one predicted
+    exposure: str | None = None
+    intercept_error: float | None = None
     ranges: Ranges | None = None
+    formulas: dict[str, str] = field(default_factory=dict)
+    gap_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)  # of what formulas read
+    dates: list[str] = field(default_factory=list)  # the columns that held dates
     # How the training table spelled its cells: as configured, and as each input showed.
     read: dict[str, Any] = field(default_factory=dict)
     habits: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(
-        cls, sample: Sample, preparation: Preparation, weights: np.ndarray, intercept: float
+        cls, sample: Sample, intercept: float, sources: list[Input], effects: list[Effect]
     ) -> Self:
-        schema = sample.schema
-        formulas = derived.behind(preparation.columns, schema.derived)
-        never_negative = schema.transform == "log" or bool(sample.y.min() >= 0)
+        """On the scale that the settings give."""
+        schema, family = sample.schema, FAMILIES[sample.schema.family]
+        is_log = schema.transform == "log"
+        formulas = derived.behind([source.column.name for source in sources], schema.derived)
+        read = [name for formula in formulas.items() for name in derived.inputs(*formula)]
         return cls(
             schema.target,
-            schema.transform,
-            formulas,
-            preparation,
-            *preparation.centred(weights, intercept),
-            never_negative,
-            schema.dates,
+            family,
+            LOG if is_log else family.link,
+            float(intercept),
+            effects,
+            sources,
+            is_log or bool(sample.y.min() >= 0),
+            transform="log" if is_log else None,
+            outcomes=schema.outcomes,
+            exposure=schema.exposure,
+            formulas=formulas,
+            gap_codes={
+                at: codes
+                for name, codes in schema.gap_codes.items()
+                if (at := names.find(name, read))
+            },
+            dates=schema.dates,
         )
 
-    @classmethod
-    def load(cls, path: str | Path) -> Self:
-        try:
-            return cls.from_json(json.loads(Path(path).read_bytes()))
-        except OSError as error:
-            raise InputError(f"cannot open {path}: {error.strerror}") from None
-        except InputError:
-            raise
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise InputError(f"{path} is not a model.json that earnkeep wrote") from None
+    @staticmethod
+    def load(path: str | Path) -> "Model":
+        from earnkeep.model.saved import load
 
-    @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> Self:
-        if saved["format"] > FORMAT:
-            raise InputError(f"this model has format {saved['format']}: upgrade earnkeep to use it")
-        preparation = Preparation.from_json(saved["preparation"])
-        return cls(
-            saved["target"],
-            saved["transform"],
-            dict(saved["derived"]),
-            preparation,
-            np.array(saved["weights"], dtype=float).reshape(len(preparation.terms)),
-            float(saved["intercept"]),
-            saved["never_negative"],
-            saved["dates"],
-            saved["ranges"] and Ranges(**saved["ranges"]),
-            saved["read"],
-            saved["habits"],
-        )
+        return load(Path(path))
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "format": FORMAT,
-            "target": self.target,
-            "transform": self.transform,
-            "derived": list(self.formulas.items()),  # pairs, since their order matters
-            "preparation": self.preparation.to_json(),
-            "weights": self.weights.tolist(),
-            "intercept": self.intercept,
-            "never_negative": self.never_negative,
-            "dates": self.dates,
-            "ranges": self.ranges and self.ranges._asdict(),
-            "read": self.read,
-            "habits": self.habits,
-        }
+    def save(self, path: str | Path) -> None:
+        from earnkeep.model.saved import dumps
+
+        Path(path).write_text(dumps(self), encoding="utf-8")
+
+    def spelled(self, read: Read, habits: Mapping[str, Any]) -> Self:
+        """Remembering how the training table wrote its cells."""
+        own = {name: habits[at] for name in self.inputs if (at := names.find(name, habits))}
+        settled = read.model_dump(include={"missing", "decimal", "day_first"})
+        return replace(self, read=settled, habits=own)
 
     @property
+    def columns(self) -> list[str]:
+        return [source.column.name for source in self.sources]
+
+    @cached_property
     def inputs(self) -> list[str]:
         """The columns that new rows must have."""
-        columns = self.preparation.columns.values()
-        needed = [column.name for column in columns if column.kind is not Kind.NOISE]
+        needed = [s.column.name for s in self.sources if s.column.kind is not Kind.NOISE]
         needed += [name for formula in self.formulas.items() for name in derived.inputs(*formula)]
+        needed += filter(None, [self.exposure])
         return [name for name in dict.fromkeys(needed) if not names.find(name, self.formulas)]
 
-    @property
-    def levelled(self) -> list[str]:
-        return [c.name for c in self.preparation.columns.values() if c.kind not in NUMBERS]
+    def mean(self, linear: np.ndarray, exposure: np.ndarray | float = 1.0) -> np.ndarray:
+        """Predictions in the target's units, from the sum of the intercept and the effects."""
+        mean = self.link.inverse(linear) + self.lift
+        return np.clip(mean, 0 if self.floored else None, self.ceiling) * exposure
 
-    def linear(self, sample: Sample) -> np.ndarray:
-        """Predictions on the model's scale, for rows of the table that it was fitted on."""
-        return self.preparation.rows_of(sample)[:] @ self.weights + self.intercept
+    def predict_sample(self, sample: Sample) -> np.ndarray:
+        """For rows of the table that it was fitted on."""
+        found = sample.gathered()
+        cells = {
+            name: source.usable(found[name])
+            for name, source in zip(self.columns, self.sources, strict=True)
+        }
+        linear = sum((e.at(cells) for e in self.effects), np.full(len(sample), self.intercept))
+        return self.mean(linear, sample.exposure)
 
-    def predict(self, table: pd.DataFrame, read: Read | None = None) -> pd.DataFrame:
+    def predict(
+        self, table: pd.DataFrame, read: Read | None = None, *, explain: bool = False
+    ) -> pd.DataFrame:
         """`prediction`, `low`, `high` and `caution` for each row, in the target's units.
 
+        With `explain`, also the parts that add up to the prediction: a base, and one an effect.
         `attrs["counts"]` says how many rows had gaps, rare levels or far-out values.
         """
         if not isinstance(table, pd.DataFrame):
@@ -127,41 +139,89 @@ class Model:
         present = dict.fromkeys(map(str, table.columns))
         if absent := [name for name in self.inputs if not names.find(name, present)]:
             raise InputError(f"the model needs columns that the table lacks: {', '.join(absent)}")
-        wanted = [n for n in (*self.inputs, *self.preparation.columns) if n not in self.formulas]
+        wanted = [name for name in (*self.inputs, *self.columns) if name not in self.formulas]
+        levelled = [s.column.name for s in self.sources if s.column.kind not in NUMBERS]
         read = read or Read(**self.read)
-        typed = typed_as_before(table, read, wanted, self.levelled, self.dates, self.habits)
-        return self.predict_typed(typed).set_axis(table.index)
+        typed = typed_as_before(table, read, wanted, levelled, self.dates, self.habits)
+        return self.predict_typed(typed, explain=explain).set_axis(table.index)
 
-    def predict_typed(self, table: pd.DataFrame) -> pd.DataFrame:
+    def predict_typed(self, table: pd.DataFrame, *, explain: bool = False) -> pd.DataFrame:
         """As `predict`, for rows that were read together with the training rows."""
-        full = derived.with_derived(table, self.formulas)
-        # New rows have no noise columns, so those stand at their mean.
-        cells = {
-            name: column.encode(full[name]) if name in full else np.zeros(len(table))
-            for name, column in self.preparation.columns.items()
-        }
-        X = self.preparation.transform(lambda ns: np.array([cells[n] for n in ns]), len(table))
-        linear = X @ self.weights + self.intercept
-        low, high = self.ranges.around(linear) if self.ranges else (linear * np.nan,) * 2
-        result = pd.DataFrame({"prediction": linear, "low": low, "high": high}, index=table.index)
-        result = in_target_units(result, self.transform)
+        full = derived.with_derived(without_codes(table, self.gap_codes), self.formulas)
+        exposure = self._exposure(table)
+        cells, cautions = {}, list[Caution]()
+        for source in self.sources:
+            name = source.column.name
+            # New rows have no noise columns, so those stand at their mean.
+            values = source.column.encode(full[name]) if name in full else np.zeros(len(table))
+            cells[name] = source.usable(values)
+            cautions += source.cautions(values)
+        cautions += (caution for effect in self.effects for caution in effect.cautions(cells))
 
-        cautions = list(find_cautions(self.preparation, cells))
+        linear = sum((e.at(cells) for e in self.effects), np.full(len(table), self.intercept))
+        prediction = self.mean(linear, exposure)
+        low, high = self._range(cells, linear, prediction)
         if self.never_negative:
-            negative = result["prediction"].to_numpy() < 0
-            result["low"] = result["low"].where(negative, result["low"].clip(lower=0))
-            cautions.append(("impossible", negative, f"{self.target} was never below zero"))
-        notes = np.full(len(table), "", dtype=object)
+            low = np.where(prediction < 0, low, np.maximum(low, 0))
+            cautions.append(
+                Caution("impossible", prediction < 0, f"{self.target} was never below zero")
+            )
+        columns = dict(
+            zip(PREDICTED, (prediction, low, high, _notes(cautions, len(table))), strict=True)
+        )
+        result = pd.DataFrame(
+            columns | (self._parts(cells, linear, exposure) if explain else {}), index=table.index
+        )
         flagged: dict[str, Any] = Counter()
-        for kind, rows, note in cautions:
+        for kind, rows, _ in cautions:
             flagged[kind] = flagged[kind] | rows
-            if note:
-                notes[rows] += f"; {note}"
-        result["caution"] = [note[2:] for note in notes]
         result.attrs["counts"] = {
             kind: int(n) for kind, rows in flagged.items() if (n := rows.sum())
         }
         return result
+
+    def _exposure(self, table: pd.DataFrame) -> np.ndarray:
+        if self.exposure is None:
+            return np.ones(len(table))
+        exposure = derived.as_numbers(table[self.exposure])
+        if (faulty := np.flatnonzero(~(exposure >= 0))).size:
+            raise InputError(
+                f"the exposure {self.exposure!r} is empty or negative in data row {faulty[0] + 1}."
+                " Give 1 for a rate."
+            )
+        return exposure
+
+    def _range(
+        self, cells: Cells, linear: np.ndarray, prediction: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        if self.ranges:
+            return self.ranges.around(prediction, self.family.range_scale(self.link))
+        if self.family.has_ranges or self.intercept_error is None:
+            return prediction * np.nan, prediction * np.nan
+        variance = self.intercept_error**2 + sum(e.at(cells, e.errors) ** 2 for e in self.effects)
+        low, high = confidence_range(linear, np.sqrt(variance))
+        return self.mean(low), self.mean(high)
+
+    def _parts(self, cells: Cells, linear: np.ndarray, exposure: np.ndarray) -> dict[str, Any]:
+        """Each effect gets the share of the way from the base that it has on the link's scale."""
+        start = np.full(len(linear), self.intercept)
+        # Effects that cancel leave no way to share, so the slope is taken over a short one.
+        way = np.where(
+            np.abs(linear - start) > (short := 1e-9 * (1 + abs(self.intercept))),
+            linear - start,
+            short,
+        )
+        base = self.mean(start, exposure)
+        slope = (self.mean(start + way, exposure) - base) / way
+        return {BASE: base} | {f"part: {e.name}": slope * e.at(cells) for e in self.effects}
+
+
+def _notes(cautions: list[Caution], rows: int) -> list[str]:
+    notes = np.full(rows, "", dtype=object)
+    for _, flagged, note in cautions:
+        if note:
+            notes[flagged] += f"; {note}"
+    return [note[2:] for note in notes]
 
 
 def beside(table: pd.DataFrame, predicted: pd.DataFrame) -> pd.DataFrame:
@@ -170,12 +230,7 @@ def beside(table: pd.DataFrame, predicted: pd.DataFrame) -> pd.DataFrame:
     def free(name: str, prefix: str) -> str:
         return free(f"{prefix}_{name}", prefix) if names.find(name, table.columns) else name
 
-    earlier = [name for name in table.columns[-4:] if name.removeprefix("predicted_") in predicted]
+    earlier = [name for name in table.columns[-4:] if name.removeprefix("predicted_") in PREDICTED]
     if len(earlier) == 4:
         table = table.rename(columns={name: free(name, "earlier") for name in earlier})
     return pd.concat([table, predicted.rename(columns=lambda n: free(n, "predicted"))], axis=1)
-
-
-def in_target_units(linear: Any, transform: str | None) -> Any:
-    """Undo the target's transform. Under `log` this gives the median, not the mean."""
-    return np.exp(np.minimum(linear, 300)) if transform == "log" else linear

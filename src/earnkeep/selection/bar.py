@@ -210,12 +210,12 @@ def of_use_alone(design: Design, gains: np.ndarray, q: float) -> np.ndarray:
     bar = Bar(design, Basis(design.problem))
     # No calibrated p-value is below that of an F test on one degree of freedom.
     p = p_value(gains, 1 - gains, 1, max(design.problem.rows - 2, 1))
-    level = _largest_discovery(p, q)
+    level = largest_discovery(p, q)
     for block in np.flatnonzero(p <= level).tolist():
         p[block] = bar.p_value(design.blocks.terms([block]), level)
-    return p <= _largest_discovery(p, q)
+    return p <= largest_discovery(p, q)
 
 
-def _largest_discovery(p: np.ndarray, q: float) -> float:
+def largest_discovery(p: np.ndarray, q: float) -> float:
     levels = q * np.arange(1, len(p) + 1) / max(len(p), 1)
     return float(levels[np.sort(p) <= levels].max(initial=-1))

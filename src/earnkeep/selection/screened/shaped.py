@@ -1,0 +1,197 @@
+"""The rule `screened` from start to end: rows in, a model out."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from earnkeep.config import Method
+from earnkeep.data.column import CATEGORIES
+from earnkeep.data.sample import Sample
+from earnkeep.data.wild import tamed
+from earnkeep.model.cautions import FAR, Input
+from earnkeep.model.effect import Effect, Weighted, by_columns
+from earnkeep.model.features import Feature
+from earnkeep.model.features.levels import levels
+from earnkeep.model.fitted import Model
+from earnkeep.model.links import IDENTITY, LOG, ROOT
+from earnkeep.selection.screened.candidates import Candidates
+from earnkeep.selection.screened.growth import Growth
+from earnkeep.selection.screened.pruning import Pruning
+from earnkeep.selection.screened.ridge import Ridge
+from earnkeep.selection.screened.scale import scales_for
+from earnkeep.selection.screened.search import ShapeSearch
+from earnkeep.selection.screened.survey import Survey
+from earnkeep.selection.screened.target import ScaledTarget
+from earnkeep.selection.screened.terms import Terms
+from earnkeep.selection.screened.thresholds import Thresholds
+
+# Among more columns than this the least gain falls, or many small effects would all be lost.
+FEW_COLUMNS = 200
+HEADROOM = 0.5  # of the range of the target, above its highest value
+FURTHEST = 2.0  # standard deviations beyond the fitted range, that a line is drawn on
+
+
+@dataclass(frozen=True)
+class Shaped:
+    """The search sees at most `study_rows` rows, and the model is then fitted on them all."""
+
+    sample: Sample
+    method: Method
+    search: ShapeSearch
+    fit: Ridge  # on the rows of the search
+
+    @classmethod
+    def start(cls, sample: Sample, method: Method, max_k: int | None = None) -> Self:
+        """The intercept alone. Copies of a row count once."""
+        sample = sample.in_file_order().distinct()
+        few = sample.at_most(method.study_rows, method.sample_seed)
+        survey, target = Survey(Terms(few), method), ScaledTarget.of(few)
+        is_open = target.family.is_least_squares and sample.schema.transform is None
+        scales = scales_for(target.y, sample.y.min()) if is_open else [IDENTITY]
+        null = Ridge.null(survey.terms, target.on(scales[0]))
+        forced = [name for name in survey.usable if name in sample.schema.keep]
+        free = max(len(survey.usable) - len(forced), 1)
+        least = method.min_gain * min(FEW_COLUMNS / free, 1) * null.target.null_deviance
+        useful = Candidates(survey, null, survey.usable, least).of_use_alone(method.noise_q)
+        thresholds = Thresholds(method.noise_q, least, free, useful.difference(forced), forced)
+        budget = len(survey.usable) if max_k is None else max_k
+        search = ShapeSearch(survey, thresholds, set(survey.usable), method.shapes, scales, budget)
+        return cls(sample, method, search, null)
+
+    def grown(self, among: Collection[str] | None = None, forcing: Collection[str] = ()) -> Self:
+        """Searched from here on, `among` these columns, and with those in `forcing` all kept."""
+        search, usable = self.search, self.search.survey.usable
+        offered = set(usable if among is None else among).union(forcing).intersection(usable)
+        forced = [
+            name
+            for name in usable
+            if name in offered and (name in forcing or name in self.sample.schema.keep)
+        ]
+        thresholds = replace(search.thresholds, forced=forced)
+        search = replace(search, offered=offered, thresholds=thresholds)
+        return replace(self, search=search, fit=search.run(self.fit))
+
+    def holding(self, columns: Collection[str]) -> Self:
+        """With the lines or levels of these columns too, whatever their evidence."""
+        usable = [name for name in self.search.survey.usable if name in columns]
+        return replace(self, fit=self.search.holding(self.fit, usable))
+
+    @property
+    def columns(self) -> list[str]:
+        return self.fit.columns
+
+    def without(self, column: str) -> Self:
+        variances = {f: v for f, v in self.fit.variances.items() if column not in f.columns}
+        return replace(self, fit=self.fit.refit(variances, self.search.unshrunk))
+
+    def shorter(self) -> Iterator[Self]:
+        """Without the column that is missed least, and so on, down to those in `keep`."""
+        pruning, forced = Pruning(self.fit), self.search.thresholds.forced
+        for _ in range(len(self.columns) - len(forced)):
+            if not (weakest := pruning.weakest_column(forced)):
+                return
+            pruning.remove(pruning.of_column(weakest))
+            yield replace(self, fit=pruning.rest(self.search.unshrunk))
+
+    def predict(self, held: Sample) -> np.ndarray:
+        return self.model.predict_sample(held)
+
+    def along_path(self, held: Sample) -> list[np.ndarray]:
+        """The predictions of each of `shorter`, without the cost of making their models."""
+        terms, offset = Terms(held), 0 if held.offset is None else held.offset
+        return [choice.means(choice.fit.linear_on(terms) + offset) for choice in self.shorter()]
+
+    def left_out(self) -> np.ndarray:
+        """For each row of the search, the prediction of a fit that lacks it."""
+        return self.means(self.fit.held_out(Growth(self.fit, []).leverage))
+
+    def means(self, linear: np.ndarray) -> np.ndarray:
+        """From the linear predictor of `fit` to the target's units."""
+        target = self.fit.target
+        means = target.family.link.inverse(target.back(self.fit.linear).mean(linear))
+        if self.sample.schema.transform == "log":
+            return LOG.inverse(means)
+        return np.maximum(means, 0) if self.sample.y.min() >= 0 else means
+
+    @cached_property
+    def model(self) -> Model:
+        fit = self._on_all_rows()
+        back = fit.target.back(fit.linear)
+        effects = [self._effect(fit, group, back.spread) for group in by_columns(fit.variances)]
+        sources = [self._source(name, fit) for name in fit.columns]
+        model = Model.of(self.sample, back.centre + back.spread * fit.intercept, sources, effects)
+        link = model.link if back.scale is IDENTITY else back.scale
+        has_trend = any(getattr(axis, "goes_on", False) for e in effects for axis in e.axes)
+        return replace(
+            model,
+            link=link,
+            ceiling=self._ceiling if link in (ROOT, LOG) and not has_trend else None,
+            lift=back.lift,
+            floored=model.never_negative,
+            intercept_error=back.spread
+            * float(np.sqrt(fit.working.dispersion * fit.inverse[0, 0])),
+        )
+
+    @cached_property
+    def _ceiling(self) -> float:
+        """Effects that multiply can turn one mistyped cell into millions."""
+        rates = tamed(self.sample.actual / self.sample.exposure)
+        return float(rates.max() + HEADROOM * np.ptp(rates))
+
+    def _on_all_rows(self) -> Ridge:
+        fit = self.fit
+        if len(fit.terms) == len(self.sample):
+            return fit
+        terms, variances = Terms(self.sample, is_held=False), {}
+        for feature, variance in fit.variances.items():
+            if feature.shape == "levels":  # all the rows may have more levels
+                feature = levels(feature.columns[0], terms.cells, feature.axes[0].part)
+            variances[feature] = variance
+        target = replace(
+            ScaledTarget.of(self.sample),
+            scale=fit.target.scale,
+            centre=fit.target.centre,
+            spread=fit.target.spread,
+        )
+        start = replace(
+            fit, terms=terms, target=target, linear=fit.linear_on(terms) + target.offset
+        )
+        is_one_step = target.family.is_least_squares and sum(f.is_counted for f in variances) < 2
+        return start.refit(variances, self.search.unshrunk, passes=1 if is_one_step else 3)
+
+    def _effect(self, fit: Ridge, features: list[Feature], unit: float) -> Effect:
+        weights = np.concatenate([fit.weights[feature] for feature in features])
+        fitted = Weighted(features, unit * weights, unit**2 * fit.covariance(features))
+        name, shapes = features[0].columns[0], {feature.shape for feature in features}
+        if "line" not in shapes:
+            return Effect.of(fitted)
+        survey = self.search.survey
+        number = survey.number(name)
+        low, high = number.ordered[[0, -1]]
+        # Beyond its knots an effect goes on as its line does, but only a trend goes on for ever.
+        is_trend = survey.is_trend(name)
+        margin = min(FAR * (high - low), FURTHEST * number.scale)
+        is_drawn_on = is_trend or (
+            "curve" not in shapes and not np.isin(number.ordered, [low, high]).all()
+        )
+        reach = [low - margin, high + margin] if is_drawn_on else []
+        return Effect.of(fitted, reach if "curve" in shapes else [*reach, number.centre], is_trend)
+
+    def _source(self, name: str, fit: Ridge) -> Input:
+        column = self.sample.only([name]).columns[0]
+        if column.kind in CATEGORIES:
+            values = fit.terms.cells[name]
+            counts = np.bincount(
+                np.nan_to_num(values, nan=len(column.levels)).astype(int),
+                minlength=len(column.levels) + 1,
+            )
+            is_common = counts >= self.method.min_level_rows
+            return Input(
+                column, bool(is_common[-1]), None, tuple(np.flatnonzero(is_common[:-1]).tolist())
+            )
+        survey = self.search.survey
+        low, high = survey.number(name).ordered[[0, -1]].tolist()
+        return Input(column, name in survey.gaps, (low, high))

@@ -1,0 +1,119 @@
+"""The target as the search sees it: on a scale, with its wild values pulled in."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from earnkeep.data.sample import Sample
+from earnkeep.data.wild import most_wild, tamed
+from earnkeep.model.families import FAMILIES, Family
+from earnkeep.model.links import IDENTITY, ROOT, Link
+
+FAR_RESIDUAL = 3.5  # standard deviations
+EXACT = 1e-14  # of the target's variance: the dispersion of a perfect fit
+
+
+class Working(NamedTuple):
+    """The weighted least squares that is one Newton step from the present fit."""
+
+    residual: np.ndarray
+    weights: np.ndarray
+    dispersion: float
+
+
+class Back(NamedTuple):
+    """The way from a linear predictor back to the mean of the target."""
+
+    scale: Link
+    centre: float
+    spread: float
+    lift: float = 0.0
+
+    def mean(self, linear: np.ndarray) -> np.ndarray:
+        return self.scale.inverse(self.centre + self.spread * linear) + self.lift
+
+
+@dataclass(frozen=True, eq=False)
+class ScaledTarget:
+    family: Family
+    y: np.ndarray
+    weights: np.ndarray
+    offset: np.ndarray
+    scale: Link = IDENTITY
+    # Least squares sees the target standardized, so that one range of penalties suits any unit.
+    centre: float = 0.0
+    spread: float = 1.0
+
+    @classmethod
+    def of(cls, sample: Sample) -> Self:
+        family, rows = FAMILIES[sample.schema.family], len(sample)
+        is_tamed = family.has_wild_values and sample.offset is None
+        return cls(
+            family,
+            tamed(sample.y) if is_tamed else sample.y,
+            np.ones(rows) if sample.weights is None else sample.weights,
+            np.zeros(rows) if sample.offset is None else sample.offset,
+        )
+
+    def on(self, scale: Link) -> "ScaledTarget":
+        if not self.family.is_least_squares:
+            return self
+        values = scale.forward(self.y)
+        centre = np.average(values, weights=self.weights)
+        spread = np.sqrt(np.average(np.square(values - centre), weights=self.weights)) or 1.0
+        return ScaledTarget(self.family, self.y, self.weights, self.offset, scale, centre, spread)
+
+    def back(self, linear: np.ndarray) -> Back:
+        """Undoing a scale gives about the median, so it is set right to give the rows' total."""
+        back = Back(self.scale, self.centre, self.spread)
+        if not self.family.is_least_squares:
+            return back
+        wanted, found = (np.average(y, weights=self.weights) for y in (self.y, back.mean(linear)))
+        if self.scale is ROOT:
+            return back._replace(lift=float(wanted - found))
+        forward = self.scale.forward
+        return back._replace(centre=float(self.centre + forward(wanted) - forward(found)))
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        return (self.scale.forward(self.y) - self.centre) / self.spread
+
+    @cached_property
+    def null(self) -> np.ndarray:
+        """The linear predictor of the intercept alone."""
+        mean = self.family.null_mean(self.values, self.weights, self.offset)
+        return self.family.link.forward(self.family.inside(mean))
+
+    @cached_property
+    def null_deviance(self) -> float:
+        return max(self.deviance(self.null), EXACT)
+
+    def deviance(self, linear: np.ndarray) -> float:
+        return float(
+            self.weights @ self.family.deviance(self.values, self.family.link.inverse(linear))
+        )
+
+    def working(self, linear: np.ndarray, spent: float) -> Working:
+        """`spent` is the fit's degrees of freedom."""
+        residual, variance = self.family.working(self.values, linear)
+        if self.family.has_wild_values:
+            reach = _reach(np.abs(residual) * np.sqrt(variance)) / np.sqrt(variance)
+            residual = np.clip(residual, -reach, reach)
+        weights, rows = variance * self.weights, len(linear)
+        # The variance of a score, so unequal weights and overdispersion both count.
+        dispersion = (
+            np.square(weights * residual).sum() / weights.sum() * rows / max(rows - spent, 1)
+        )
+        return Working(residual, weights, max(dispersion, self.least_dispersion))
+
+    @cached_property
+    def least_dispersion(self) -> float:
+        return max(self.family.least_dispersion / np.mean(self.weights**2), EXACT)
+
+
+def _reach(sizes: np.ndarray) -> float:
+    """The size at which residuals are clipped. It touches only a few, so no tail is cut off."""
+    rest = np.partition(sizes, cut := len(sizes) - most_wild(len(sizes)) - 1)[: cut + 1]
+    return max(rest[-1], FAR_RESIDUAL * np.sqrt(rest @ rest / len(rest))) or np.inf

@@ -23,10 +23,12 @@ transform: null               # null: the scale is chosen; none: as it is; log: 
 # Columns
 read:                         # null: worked out from the file
   separator: null
+  quotes: null
   decimal: null
   encoding: null
   sheet: null
-  header_row: null
+  header_row: null            # 0: the file has no header
+  skip_rows: 0                # under the header
   day_first: null
   missing: ["", NA, N/A, n/a, NaN, nan, "NULL", "null", "#N/A"]
 columns: null                 # the candidates; null is all but `drop` and the target

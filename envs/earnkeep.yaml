@@ -22,5 +22,6 @@ dependencies:
   - pip:
       - chardet>=7.8
       - clevercsv>=0.8.5
+      - pyreadstat>=1.3
       - python-calamine>=0.12
       - snakemake>=9.27,<10

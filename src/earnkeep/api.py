@@ -136,7 +136,7 @@ def _offer(X: Table, y: ArrayLike) -> _Offer:
 
 def _offer_prepared(X: pd.DataFrame, y: ArrayLike, given: list[str]) -> _Offer:
     """A table with levels, dates or gaps is prepared as the workflow prepares it."""
-    from earnkeep.reading.cells import parse_cells
+    from earnkeep.reading.read import parse_cells
 
     levelled = [n for n, dtype in zip(given, X.dtypes, strict=True) if dtype.kind not in "fiubM"]
 

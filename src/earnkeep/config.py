@@ -57,11 +57,13 @@ class Strict(BaseModel):
 class Read(Strict):
     """How to read the file. Whatever is left unset is worked out from the file."""
 
-    separator: Annotated[str, StringConstraints(pattern=r"^[\t !#-~]$")] | None = None
+    separator: Annotated[str, StringConstraints(pattern=r"^([\t !#-~]|spaces)$")] | None = None
+    quotes: bool | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
     sheet: str | None = None
-    header_row: Count | None = None
+    header_row: Natural | None = None
+    skip_rows: Natural = 0
     day_first: bool | None = None
     missing: Names = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A"]
 
@@ -258,14 +260,13 @@ class Dataset(Settings):
     download_seconds: Annotated[float, Field(gt=0)] = 60
 
     def demands(self) -> dict[str, Any]:
-        """How strictly each column must be read, as `parse_cells` takes it."""
-        needed = [
-            self.target,
-            *self.keep,
-            *filter(None, [self.split.order, self.weight, self.exposure]),
-        ]
+        """How strictly each column must be read, as the reader's `Demands`."""
+        strict = [self.target, *filter(None, [self.weight, self.exposure])]
+        needed = [*self.keep, *filter(None, [self.split.order])]
         return {
             "as_text": [*self.nominal, *self.ordinal],
+            "as_values": self.numeric,
+            "strict": strict,
             "wanted": None if self.columns is None else [*self.columns, *needed],
             "unwanted": self.drop,
         }

@@ -74,12 +74,22 @@ class Column:
 
 
 def _number(key: str) -> Decimal | str:
-    return Decimal(key) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", key) else key
+    """To the digits of a float32, unless it is whole."""
+    if not re.fullmatch(r"-?[0-9]+(\.[0-9]+|,[0-9]{1,2})?", key):
+        return key
+    number = Decimal(key.replace(",", "."))
+    return number if number == int(number) or len(key) > 30 else Decimal(str(np.float32(number)))
+
+
+def _digits(value: float) -> str:
+    """A float32 of 0.1 is 0.100000001490116 once it is a float64."""
+    is_narrow = abs(value) < 1e4 and float(np.float32(value)) == value and len(repr(value)) > 16
+    return str(np.float32(value)) if is_narrow else f"{value:.15g}"
 
 
 def labels(values: Iterable[object]) -> list[str]:
     """Cells as the names of levels: 20.0 is "20"."""
     return [
-        f"{value:.15g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
+        _digits(float(value)) if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
         for value in values
     ]

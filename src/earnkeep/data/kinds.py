@@ -1,7 +1,7 @@
 """What kind each column is, and why, judged from the training rows alone."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,11 @@ from earnkeep.errors import InputError
 # The last word of a name, where the column holds whole numbers.
 CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "class", "type", "category"}
 SERIAL_WORDS = {"pid", "key", "index", "rownames", "row", "no", "nr", "number", "serial"}
-CLOCK_WORDS = {"t", "time", "day", "week", "month", "quarter", "year", "period", "trend", "age"}
+# These may also name a quantity, so the column must count the rows too.
+COUNTER_WORDS = {"", "x", "n", "num", "idx", "order", "obs", "observation", "case", "record", "seq"}
+COUNTER_WORDS |= {"subject", "participant", "respondent", "patient", "sample", "unnamed", "sn"}
+# Letter case tells genotypes apart (AA, Aa), and short symbols that are no words (mW, MW).
+CASED = re.compile(r"(?i:(([a-z])[/ ]?\2){1,4})|[a-z][A-Z]\w{0,2}")
 
 
 def judge(
@@ -48,19 +52,32 @@ def judge(
 
 def _last_word(name: str) -> str:
     if name == "x":  # a variable, where X is what R calls its row numbers
-        return "t"
+        return "variable"
     if re.fullmatch(r"\(column \d+\)|Unnamed: \d+", name):
         return "index"
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
+    words = re.findall(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])", name)
     return words[-1].lower() if words else ""
 
 
 def _is_serial(whole: pd.Series, word: str) -> bool:
-    if word in CLOCK_WORDS or len(whole) < 3 or not whole[:1000].is_unique or not whole.is_unique:
+    """By its name, or its lack of one: a dose or a day may run from 1 to n as well."""
+    may_count = word in COUNTER_WORDS or word.endswith("id")
+    if not (may_count or word in SERIAL_WORDS) or len(whole) < 3 or not whole.is_unique:
         return False
     spread, rows = np.ptp(whole.to_numpy()), np.ptp(whole.index)
     counts_rows = spread == rows and whole.is_monotonic_increasing
     return word in SERIAL_WORDS or counts_rows or (len(whole) >= 50 and spread <= 1.1 * rows)
+
+
+def _case_tells_apart(spellings: Counter[str]) -> bool:
+    """Whether spellings that differ only in case recur, and look like symbols rather than slips."""
+    recurring = defaultdict(list)
+    for label, rows in spellings.items():
+        if rows >= 3 and len(label) <= 8:
+            recurring[label.casefold()].append(label)
+    alike = [group for group in recurring.values() if len(group) > 1]
+    is_all = len({label.casefold() for label in spellings}) == 1
+    return any(CASED.fullmatch(s) or (is_all and len(s) <= 2) for group in alike for s in group)
 
 
 def _levelled(cells: pd.Series, is_declared: bool, settings: Columns) -> tuple[Column, str]:
@@ -70,7 +87,7 @@ def _levelled(cells: pd.Series, is_declared: bool, settings: Columns) -> tuple[C
         return Column(name, Kind.EMPTY), "every cell is empty"
     answers = {ANSWERS.get(names.fold(label)) for label in spellings} if len(counts) < 20 else {}
     kind = Kind.YES_NO if answers == {"yes", "no"} and not is_declared else Kind.NOMINAL
-    column = Column(name, kind, match_case=settings.match_case)
+    column = Column(name, kind, match_case=settings.match_case or _case_tells_apart(spellings))
 
     rows: Counter[str] = Counter()
     usual: dict[str, str] = {}
@@ -87,8 +104,8 @@ def _levelled(cells: pd.Series, is_declared: bool, settings: Columns) -> tuple[C
     note = "yes or no" if kind is Kind.YES_NO else names.count(len(rows), "level")
     if len(rows) < len(spellings):
         note += f", merged from {len(spellings):,} spellings (see `match_case`)"
-    if len(rows) > settings.max_levels:
-        note += f"; only the {settings.max_levels} commonest can get a weight"
+    if column.match_case and not settings.match_case:
+        note += ", told apart by letter case"
     return replace(column, levels=tuple(usual[key] for key in sorted(usual))), note
 
 

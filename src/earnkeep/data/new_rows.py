@@ -8,11 +8,19 @@ import pandas as pd
 
 from earnkeep import names
 from earnkeep.config import Read
-from earnkeep.data.column import labels
 from earnkeep.errors import InputError
 from earnkeep.reading.cells import Parser
-from earnkeep.reading.layout import column_names, frame_of
-from earnkeep.reading.spelling import Habit, is_gap
+from earnkeep.reading.distinct import Distinct
+from earnkeep.reading.habit import Habit, Reading
+from earnkeep.reading.layout import Array, column_names, frame_of
+from earnkeep.reading.spelling import Cell, scales, singular, spell
+from earnkeep.reading.typed import odd_cells, refuse_all, refuse_uncomputed
+
+EXPECTED = {
+    "number": "numbers",
+    "date": "dates such as 2024-01-31",
+    "duration": "durations spelled as the model's own were",
+}
 
 
 def typed_as_before(
@@ -25,39 +33,56 @@ def typed_as_before(
 ) -> pd.DataFrame:
     """Those of the `wanted` columns that `cells` has, under these names."""
     positions = {name: position for position, name in enumerate(column_names(cells.columns))}
-    usual = {name: Habit(**habit) for name, habit in habits.items()}
-    parser, columns = Parser(cells, read, usual), {}
+    parser, columns, faults = Parser(cells, read), {}, []
     for name in dict.fromkeys(wanted):
         if (found := names.find(name, positions)) is None:
             continue
-        column = cells.iloc[:, positions[found]]
-        if name in levelled and name not in usual:
-            columns[name] = parser.as_levels(name, column)
-            continue
-        typed = pd.Series(parser.parse(name, column), name=name)
-        if typed.dtype == "str" and all(map(is_gap, typed.dropna())):
-            typed = pd.Series(np.nan, typed.index, name=name)
-        columns[name] = typed.array
-        _check_dates(typed, expected=bool(names.find(name, dates)))
-        _check_unit(typed, parser.habits.get(name, Habit()).unit, usual.get(name, Habit()))
+        habit = Habit(**habits.get(name, {"kind": "text"} if name in levelled else {}))
+        if names.find(name, dates):
+            habit = habit._replace(kind="date")
+        try:
+            columns[name] = _typed(parser, found, cells.iloc[:, positions[found]], habit)
+        except InputError as fault:
+            faults.append(str(fault))
+    refuse_all(faults)
     return frame_of(columns, len(cells))
 
 
-def _check_dates(cells: pd.Series, expected: bool) -> None:
-    """Dates become numbers of days, so nothing later could tell the two apart."""
-    if expected != (cells.dtype.kind == "M") and (row := cells.first_valid_index()) is not None:
-        what = "dates such as 2024-01-31" if expected else "numbers"
-        raise InputError(
-            f"column {cells.name!r} should hold {what},"
-            f" but data row {row + 1} holds {labels([cells[row]])[0]!r}"
-        )
+def _typed(parser: Parser, name: str, column: pd.Series, habit: Habit) -> Array:
+    if habit.kind == "text":
+        return parser.as_levels(name, column, parser.labels.get(name) or habit.labels)
+    if habit.unit == "%" and name in parser.percentages:
+        return np.asarray(_typed(parser, name, column, Habit(is_fraction=True))) * 100
+    kind = {"M": "date", "m": "duration"}.get(column.dtype.kind, "number")
+    kind = "date" if isinstance(column.dtype, pd.PeriodDtype) else kind
+    is_as_before = kind == habit.kind and not scales(habit.unit) and "" not in habit.odd
+    if is_as_before and (values := parser.plain(column)) is not None:
+        return values
+    cells = parser.distinct(name, column)
+    refuse_uncomputed(cells)
+    reading = parser.apply(cells, habit)
+    _check_odd_cells(cells, reading, parser)
+    return parser.spread(cells, reading)
 
 
-def _check_unit(cells: pd.Series, unit: str, usual: Habit) -> None:
-    if cells.dtype.kind == "f" and not usual.takes(unit) and np.nan_to_num(cells).any():
-        now, then = (f"numbers in {u}" if u else "bare numbers" for u in (unit, usual.unit))
-        hint = " A workbook stores 9% as 0.09." if "%" in (unit, usual.unit) else ""
+def _check_odd_cells(cells: Distinct, reading: Reading, parser: Parser) -> None:
+    """A few are gaps, as in the run. A column of another kind or unit is refused."""
+    habit = reading.habit
+
+    def unit(cell: Cell) -> str:
+        return singular(number.unit) if (number := cells.quantity(cell)) else spell(cell)
+
+    new = [cell for cell in odd_cells(cells, reading) if unit(cell) not in habit.odd]
+    is_another_kind = new and not reading.values and parser.learn(cells).kind != "text"
+    if cells.are_few(new) and not is_another_kind:
+        return
+    if habit.kind == "number" and (number := cells.quantity(new[0])) and number.unit != habit.unit:
+        now, then = (f"numbers in {u}" if u else "bare numbers" for u in (number.unit, habit.unit))
         raise InputError(
             f"column {cells.name!r} holds {now}, but the model was fitted on {then}."
-            f" Write them the same way.{hint}"
+            " Write them the same way."
         )
+    raise InputError(
+        f"column {cells.name!r} should hold {EXPECTED[habit.kind]},"
+        f" but data row {cells.positions(new)[0] + 1} holds {spell(new[0])[:60]!r}"
+    )

@@ -9,10 +9,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from earnkeep.reading.spelling import PLAIN_NUMBER, SIGNED_NUMBER
+
 # A spreadsheet would run such a cell as a formula, unless it is just a number.
 FORMULA = r"'*[-=+@\t\r]"
-NUMBER = r"-|[-+] ?[$€£]?[.,]?[0-9][0-9., ]*([eE][-+]?[0-9]+)? ?[%$€£]?"
-PLAIN = r"^(-?[0-9][0-9.]*([eE][-+]?[0-9]+)?)?$"  # needs neither quotes nor an apostrophe
+PLAIN = rf"^({PLAIN_NUMBER.pattern})?$"  # needs neither quotes nor an apostrophe
 DEFUSED = re.compile(f"^'(?={FORMULA})")
 # In result tables these hold text, even where it looks like a number or a gap.
 TEXT = {"added", "advice", "against", "caution", "column", "columns", "config", "decision"}
@@ -52,7 +53,7 @@ def _fields(cells: pd.Series, separator: str, decimal: str) -> pa.ChunkedArray:
     if pc.all(pc.match_substring_regex(text, PLAIN)).as_py():
         return text
     matches = partial(pc.match_substring_regex, text)
-    is_formula = pc.and_not(matches(f"^{FORMULA}"), matches(f"^({NUMBER})$"))
+    is_formula = pc.and_not(matches(f"^{FORMULA}"), matches(f"^({SIGNED_NUMBER})$"))
     needs_quotes = pc.or_(matches('["\r\n]'), pc.match_substring(text, separator))
     text = pc.if_else(is_formula, pc.binary_join_element_wise("'", text, ""), text)
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")

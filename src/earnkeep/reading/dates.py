@@ -2,11 +2,12 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from earnkeep.reading.distinct import Distinct
-from earnkeep.reading.layout import Column
-from earnkeep.reading.spelling import Cell, Habit, is_gap, spell
+from earnkeep.reading.habit import Habit, Reading
+from earnkeep.reading.spelling import Cell, spell
 
 _TIME = (
     r"(?:,?[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?))?)?"
@@ -24,50 +25,87 @@ _CLEAR = re.compile(
 )
 _SHORT_YEAR = re.compile(rf"(\d\d?[- /]{_MONTH}[- /])(\d\d)({_TIME})", re.I)
 _WHOLE_MONTH = re.compile(rf"(19|20)\d\d-(0[1-9]|1[0-2])|{_MONTH}[- ]\d{{4}}", re.I)
-_FORMS = [_CLEAR, _YEAR_LAST, _SHORT_YEAR, _WHOLE_MONTH]
+# ISO 8601's basic form.
+_COMPACT = re.compile(
+    r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(T\d{4}(\d\d(\.\d+)?)?(Z|[-+]\d{2,4})?)?"
+)
+_FORMS = [_CLEAR, _YEAR_LAST, _SHORT_YEAR, _WHOLE_MONTH, _COMPACT]
+_EARLIEST_MIDDLE = 1940  # of a column of two-digit years; the latest is a century on
 
 
-def as_dates(
-    column: Distinct, day_first: bool | None, usual: bool | None
-) -> tuple[Column, Habit] | None:
-    """The column as naive datetimes, or None if it holds something else. Doubt is refused."""
-    if not any(form.fullmatch(spell(cell)) for cell in column.sample() for form in _FORMS):
+def may_be_compact(values: np.ndarray) -> bool:
+    """Whether plain numbers start like dates, such as 20240131."""
+    if values.dtype.kind != "f" or not (first := values[:100][values[:100] > 1e7]).size:
+        return False
+    return 2 * sum(bool(_COMPACT.fullmatch(spell(v))) for v in first[:9].tolist()) > len(first[:9])
+
+
+def learn(column: Distinct, may_be_digits: bool) -> Habit | None:
+    if not any(map(has_form, column.sample())):
         return None
-    cells = [spell(cell) for cell in column.counts if not is_gap(cell)]
-    clear = {cell: cell for cell in cells if _CLEAR.fullmatch(cell)}
-    if all(_WHOLE_MONTH.fullmatch(cell) for cell in cells):
-        clear = {cell: cell for cell in cells}
-    for parts in filter(None, map(_SHORT_YEAR.fullmatch, cells)):
-        clear[parts[0]] = parts[1] + _full_year(parts[2]) + parts[3]
+    cells = column.filled()
+    dated = list(filter(has_form, cells))
+    others = set(cells).difference(dated)
+    if not column.are_most(dated) or (
+        others and all(_WHOLE_MONTH.fullmatch(spell(c)) for c in dated)
+    ):
+        return None
+    if all(spell(cell).isdigit() for cell in dated) and not (
+        may_be_digits and column.are_few(others)
+    ):
+        return None
+    return Habit("date", first_year=_first_year([spell(cell) for cell in dated]))
+
+
+def read(column: Distinct, habit: Habit, day_first: bool | None) -> Reading:
+    """`day_first` is the configured order. Doubt about the order is refused."""
+    cells = {spell(cell): cell for cell in column.counts}
     year_last = list(filter(None, map(_YEAR_LAST.fullmatch, cells)))
-    if not _are_most(column, [*clear, *(parts[0] for parts in year_last)]):
-        return None
-
     if day_first is None:
-        day_first = _is_day_first(column, year_last, usual)
+        possible = [p for p in year_last if min(int(p[1]), int(p[3])) <= 12]
+        day_first = _is_day_first(column, possible, habit.day_first)
+
+    def full(year: str) -> int:
+        return (
+            int(year) if len(year) == 4 else (int(year) - habit.first_year) % 100 + habit.first_year
+        )
+
+    clear = {t: t for t in cells if any(f.fullmatch(t) for f in (_CLEAR, _WHOLE_MONTH, _COMPACT))}
+    for parts in filter(None, map(_SHORT_YEAR.fullmatch, cells)):
+        clear[parts[0]] = f"{parts[1]}{full(parts[2])}{parts[3]}"
     for parts in year_last:
         day, month = (parts[3], parts[1]) if day_first is False else (parts[1], parts[3])
-        clear[parts[0]] = f"{_full_year(parts[4])}-{month:0>2}-{day:0>2}{parts[5]}"
+        clear[parts[0]] = f"{full(parts[4])}-{month:0>2}-{day:0>2}{parts[5]}"
     dates = _parse(pd.Series(clear, dtype=object))
-    values: dict[Cell, object] = dict(zip(dates.index, dates.to_numpy(), strict=True))
-    if not values:
-        return None
-    for cell in column.counts:
-        if cell not in values and not is_gap(cell):
-            raise column.odd_cell(cell, "date")
-    return column.spread(values, "datetime64[us]"), Habit(day_first=day_first)
+    values = {cells[text]: date for text, date in zip(dates.index, dates.to_numpy(), strict=True)}
+    short = [cell for cell in values if len(_year(spell(cell))) == 2]
+    return Reading(values, habit._replace(day_first=day_first), short_years=short)
 
 
 def naive(times: pd.Series) -> pd.Series:
     return (times.dt.tz_convert(None) if times.dt.tz else times).dt.as_unit("us")
 
 
-def _are_most(column: Distinct, cells: list[str]) -> bool:
-    return 2 * column.rows(cells) > column.rows(c for c in column.counts if not is_gap(c))
+def has_form(cell: Cell) -> bool:
+    return any(form.fullmatch(spell(cell)) for form in _FORMS)
 
 
-def _full_year(year: str) -> str:
-    return year if len(year) == 4 else ("19" if year >= "69" else "20") + year
+def _year(date: str) -> str:
+    if parts := _YEAR_LAST.fullmatch(date):
+        return parts[4]
+    parts = _SHORT_YEAR.fullmatch(date)
+    return parts[2] if parts else re.findall(r"\d{4}", date)[0]
+
+
+def _first_year(dates: list[str]) -> int:
+    """Of the century around the column's years. Two digits are placed so as to leave no hole."""
+    years = sorted(set(map(_year, dates)))
+    if whole := [int(year) for year in years if len(year) == 4]:
+        return whole[len(whole) // 2] - 50
+    digits = np.array(years, dtype=int)
+    holes = np.diff(digits, append=digits[0] + 100)
+    middle = digits[holes.argmax()] - (100 - holes.max()) // 2
+    return int((middle - _EARLIEST_MIDDLE) % 100 + _EARLIEST_MIDDLE - 50)
 
 
 def _is_day_first(column: Distinct, dates: list[re.Match[str]], usual: bool | None) -> bool | None:

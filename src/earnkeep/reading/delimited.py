@@ -1,18 +1,16 @@
-"""CSV and its kin. chardet names the encoding, CleverCSV the separator, and Arrow parses."""
+"""CSV and its kin. chardet names the encoding, and Arrow parses."""
 
 import codecs
 import csv
-import io
 import re
 import statistics
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 import chardet
-import clevercsv
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -22,8 +20,9 @@ import pyarrow.csv
 from earnkeep import names
 from earnkeep.config import Read
 from earnkeep.errors import InputError
-from earnkeep.reading import layout, limits
+from earnkeep.reading import dialect, layout, limits
 from earnkeep.reading.plain import plain_numbers
+from earnkeep.reading.remarks import Remark, remark
 
 _BLOCK = 2**22
 # With every encoding on offer, a lone `é` or `£` is taken for Thai, Polish or Russian.
@@ -35,14 +34,17 @@ _ENCODINGS = [
 
 @dataclass(frozen=True)
 class _File:
-    path: Path
+    source: Path | bytes
     encoding: str
     separator: str
+    quotes: bool
     header: list[str]
+    first_rows: list[list[str]]
     lines_before_data: int
     lines: int
     width: int
     worded: set[int]  # columns whose first cells already rule out plain numbers
+    remarks: list[Remark]
 
 
 def read_delimited(path: Path, read: Read, *, convert: bool) -> pd.DataFrame:
@@ -52,35 +54,39 @@ def read_delimited(path: Path, read: Read, *, convert: bool) -> pd.DataFrame:
         columns = _columns(file, read, text=file.worded if convert else range(file.width))
     except UnicodeError as error:
         raise _encoding_refusal(error) from error
-    except (pa.ArrowInvalid, csv.Error, clevercsv.Error) as error:
+    except (pa.ArrowInvalid, csv.Error) as error:
         if "invalid UTF8" in str(error):
             raise _encoding_refusal("it is not UTF-8 throughout") from error
         raise InputError(
             f"it cannot be split into cells ({str(error)[:100]}). "
             "Look for a quote that is never closed, or set `read.separator`."
         ) from error
-    _check_last_column(file, columns[-1])
-    header = [*file.header, *[""] * file.width][: file.width]
+    if read.quotes is None:
+        dialect.refuse_stray_quotes(columns, file.separator, file.first_rows)
+    header, remarks = _full_header(file, columns)
     table = layout.table_of(header, columns, read)
+    table.attrs["remarks"] += file.remarks + remarks
     table.attrs["separator"] = file.separator
     return table
 
 
-def _open(path: Path) -> pa.NativeFile:
-    with path.open("rb") as file:
+def _open(source: Path | bytes) -> pa.NativeFile:
+    if isinstance(source, bytes):
+        return pa.BufferReader(source)
+    with source.open("rb") as file:
         compression = "gzip" if file.read(2) == b"\x1f\x8b" else None
-    return pa.input_stream(pa.OSFile(bytes(path)), compression=compression)
+    return pa.input_stream(pa.OSFile(bytes(source)), compression=compression)
 
 
-def _survey(path: Path, read: Read) -> _File:
-    top, lines = _top_and_lines(path)
+def _survey(source: Path | bytes, read: Read) -> _File:
+    top, lines = _top_and_lines(source)
     encoding = (
         read.encoding
         or chardet.detect(top, max_bytes=_BLOCK, include_encodings=_ENCODINGS)["encoding"]
     )
     if encoding is None:
         raise InputError(
-            "it is not a table in CSV, Excel, OpenDocument or Parquet format. "
+            "it is not a table in CSV, a workbook or another format that earnkeep reads. "
             "If it is text with control characters, set `read.encoding`."
         )
     try:
@@ -89,36 +95,58 @@ def _survey(path: Path, read: Read) -> _File:
         raise _encoding_refusal(f"{encoding!r} is not a text encoding") from error
     encoding = codecs.lookup(encoding).name
     text = codecs.getincrementaldecoder(encoding)().decode(top).removeprefix("\ufeff")
-    separator = read.separator or _separator(text)
+    remarks = [] if read.encoding else _on_guessed(encoding, text)
+    separator = read.separator or dialect.separator_of(text)
+    if separator == "spaces":
+        with _open(source) as stream:
+            closed_up = dialect.with_single_spaces(stream.read().decode(encoding)).encode()
+        spaced = read.model_copy(update={"separator": " ", "encoding": "utf-8"})
+        return replace(_survey(closed_up, spaced), remarks=remarks)
 
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
-    rows, last_lines = [], []
-    for row in islice(reader, (read.header_row or 0) + layout.TOP_ROWS):
+    quotes = read.quotes is not False
+    reader = dialect.rows_of(text, separator, quotes)
+    rows, last_lines = [], [0]
+    for row in islice(reader, (read.header_row or 0) + read.skip_rows + layout.TOP_ROWS):
         rows.append([] if row[:1] and re.fullmatch("sep=.?", row[0]) else row)
         last_lines.append(reader.line_num)
     at = layout.find_header(rows, read)
+    start = min(at + 1 + read.skip_rows, len(rows))
+    header, body = rows[at] if at >= 0 else [], [r for r in rows[start:] if "".join(r).strip()]
+    if not body and lines <= reader.line_num + 1:
+        raise InputError(layout.NO_ROWS)
 
     # A separator at the end of the line may be on the header only, or on the data only.
-    header = rows[at]
-    width = statistics.mode([len(r) for r in rows[at + 1 :] if "".join(r).strip()] or [len(header)])
-    if "".join(header[width:]).strip() or width > len(header) + 1:
+    width = statistics.mode(map(len, body or [header]))
+    if header and ("".join(header[width:]).strip() or width > len(header) + 1):
         width = len(header)
-    limits.check_shape(lines - last_lines[at], width)
-    if not any("".join(row).strip() for row in rows[at + 1 :]) and lines <= reader.line_num + 1:
-        raise InputError("it has a header but no rows of data.")
+    limits.check_shape(lines - last_lines[start], width)
+    if read.quotes is None:
+        for row in rows[:start]:
+            dialect.refuse_hidden_rows(row, "the top of the file", separator, width, body)
     worded = {
         position
-        for row in rows[at + 1 : at + 4]
+        for row in body[:3]
         for position, cell in enumerate(row[:width])
         if cell.strip("0123456789+-.eE") and cell not in read.missing
     }
-    return _File(path, encoding, separator, header, last_lines[at], lines, width, worded)
+    skipped = last_lines[start]
+    return _File(
+        source, encoding, separator, quotes, header, body, skipped, lines, width, worded, remarks
+    )
 
 
-def _top_and_lines(path: Path) -> tuple[bytes, int]:
+def _on_guessed(encoding: str, text: str) -> list[Remark]:
+    """Only Unicode can be told from a file's bytes. Any other encoding is a guess."""
+    if encoding.startswith(("ascii", "utf")):
+        return []
+    words = dict.fromkeys(word for word in re.split(r'[\s,;|"]+', text) if not word.isascii())
+    return [remark("encoding", None, [], words, f"{encoding} (see `read.encoding`)")]
+
+
+def _top_and_lines(source: Path | bytes) -> tuple[bytes, int]:
     """The first block, and a bound on the number of rows, from one quick pass over the bytes."""
     top, size, lines = b"", 0, 1
-    with _open(path) as stream:
+    with _open(source) as stream:
         while block := stream.read(_BLOCK):
             top = top or block
             size += len(block)
@@ -129,16 +157,7 @@ def _top_and_lines(path: Path) -> tuple[bytes, int]:
     return top, lines
 
 
-def _separator(text: str) -> str:
-    if declared := re.match(r'"?sep=(.)', text):
-        return declared[1]
-    lines = text[:6000].replace("\0", "").splitlines(keepends=True)
-    sample = "".join(lines[:-1] if len(lines) > 3 else lines)
-    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
-    return (dialect and dialect.delimiter) or ","
-
-
-def _columns(file: _File, read: Read, text: Collection[int]) -> list[layout.Column]:
+def _columns(file: _File, read: Read, text: Collection[int]) -> list[layout.Array]:
     """Streams the file, so that the text of its numbers is never in memory all at once."""
     # The system backs only the pages that are written, so columns of text cost nothing here.
     numbers = np.empty((file.width, file.lines))
@@ -202,11 +221,14 @@ def _batches(file: _File) -> Iterator[pa.RecordBatch]:
         use_threads=False,
     )
     parsing = pyarrow.csv.ParseOptions(
-        delimiter=file.separator, newlines_in_values=True, invalid_row_handler=skip_if_blank
+        delimiter=file.separator,
+        quote_char=file.quotes and '"',
+        newlines_in_values=True,
+        invalid_row_handler=skip_if_blank,
     )
     as_text = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.string()))
     try:
-        with _open(file.path) as stream:
+        with _open(file.source) as stream:
             for batch in pyarrow.csv.open_csv(stream, options, parsing, as_text):
                 if len(batch := _without_blank_rows(batch)):
                     yield batch
@@ -214,6 +236,10 @@ def _batches(file: _File) -> Iterator[pa.RecordBatch]:
         if not ragged:
             raise
         row = ragged[0]
+        if "\n" in row.text.strip():
+            raise dialect.stray_quote(
+                f"row {row.number}", row.text[row.text.find('"') :], file.separator
+            ) from error
         raise InputError(
             f"row {row.number} has {names.count(row.actual_columns, 'cell')} where "
             f"{file.width} are expected: {row.text[:60]!r}. Correct or delete the row, "
@@ -230,16 +256,19 @@ def _without_blank_rows(batch: pa.RecordBatch) -> pa.RecordBatch:
     return batch.filter(~blank)
 
 
-def _check_last_column(file: _File, column: layout.Column) -> None:
-    """Two faults that Arrow lets pass, and that would shift or swallow cells."""
-    if file.width > len(file.header) and any(v == v and str(v).strip() for v in column):
+def _full_header(file: _File, columns: list[layout.Array]) -> tuple[list[str], list[Remark]]:
+    """A header is one name short if the rows end in a separator or, as R's do, start with a name."""
+    is_short = 0 < len(file.header) < file.width
+    if not is_short or not any(cell == cell and str(cell).strip() for cell in columns[-1]):
+        return [*file.header, *[""] * file.width][: file.width], []
+    first = pd.Series(columns[0])
+    if not first.is_unique or first[:100].astype(str).str.fullmatch(r"-?\d*[.,]\d*[1-9]").any():
         raise InputError(
             f"the header has {names.count(len(file.header), 'name')}, but the rows have "
             f"{file.width} cells. Name every column, or set `read.separator` or `read.header_row`."
         )
-    *swallowed, end = str(column[-1] if len(column) else "").split("\n")
-    if any(line.count(file.separator) == file.width - 1 for line in swallowed[1:]) and not end:
-        raise InputError(f"data row {len(column)} opens a quote that is never closed. Remove it.")
+    cells = (row[0] for row in file.first_rows)
+    return ["", *file.header], [remark("row_names", "(column 1)", [], cells, "the rows' names")]
 
 
 def _encoding_refusal(cause: object) -> InputError:

@@ -2,7 +2,9 @@
 
 import hashlib
 import http.client
+import string
 import time
+import urllib.parse
 import urllib.request
 
 from earnkeep.errors import InputError
@@ -20,7 +22,7 @@ def download(url: str, destination: str, sha256: str | None, seconds: float) -> 
 
     deadline, body = time.monotonic() + seconds, bytearray()
     try:
-        with urllib.request.urlopen(url, timeout=seconds) as response:
+        with urllib.request.urlopen(_in_ascii(url), timeout=seconds) as response:
             while chunk := response.read1(2**20):
                 body += chunk
                 if time.monotonic() > deadline:
@@ -29,10 +31,21 @@ def download(url: str, destination: str, sha256: str | None, seconds: float) -> 
                     raise refusal("it is larger than 2 GiB")
             if response.length:
                 raise refusal("the connection closed early")
-            if response.headers.get_content_type() == "text/html":
+            if not body:
+                raise refusal("the reply is empty")
+            if not sha256 and response.headers.get_content_type() == "text/html":
                 raise refusal("a web page came back, not a table")
-    except (OSError, http.client.HTTPException) as error:
+    except InputError:
+        raise
+    except (OSError, http.client.HTTPException, ValueError) as error:
         raise refusal(getattr(error, "reason", error)) from None
     if sha256 and (found := hashlib.sha256(body).hexdigest()) != sha256.lower():
         raise refusal(f"its checksum is {found}, not the configured `sha256`")
     return bytes(body)
+
+
+def _in_ascii(url: str) -> str:
+    """The address as a browser would send it."""
+    parts = urllib.parse.urlsplit(url)
+    url = parts._replace(netloc=parts.netloc.encode("idna").decode()).geturl()
+    return urllib.parse.quote(url, safe=string.punctuation)

@@ -1,4 +1,4 @@
-"""Where the table lies among a file's rows: below any title, and above any totals."""
+"""Where the table lies among a file's rows: below any title, and without empty margins."""
 
 import re
 import statistics
@@ -11,20 +11,19 @@ from pandas.api.extensions import ExtensionArray
 
 from earnkeep.config import Read
 from earnkeep.errors import InputError
+from earnkeep.reading.remarks import remark
 from earnkeep.reading.spelling import as_cell, is_gap, quantity, spell
 
-Column: TypeAlias = np.ndarray | ExtensionArray
+Array: TypeAlias = np.ndarray | ExtensionArray
 
 TOP_ROWS = 60
-_TOTAL = re.compile(
-    r"((grand |sub-?)?totals?|totaal|totale|sum|summe|gesamt(summe|ergebnis)?|average|mean)"
-    r"( ?\(.*\))? ?:?",
-    re.IGNORECASE,
-)
+NO_ROWS = "it has a header but no rows of data."
 
 
 def find_header(rows: Sequence[Sequence[object]], read: Read) -> int:
-    """The position of the header among the top rows of a file or sheet."""
+    """The position of the header among the top rows of a file or sheet; -1 if it has none."""
+    if read.header_row == 0:
+        return -1
     if read.header_row:
         if read.header_row > len(rows) or not any(map(_text, rows[read.header_row - 1])):
             raise InputError(f"`read.header_row` is {read.header_row}, but that row is empty.")
@@ -36,14 +35,20 @@ def find_header(rows: Sequence[Sequence[object]], read: Read) -> int:
         raise InputError("it is empty.")
 
     fullest = max(filled, key=filled.__getitem__)
-    if not _has_values(texts[fullest]) and any(
-        _has_values(texts[i]) for i in filled if i > fullest
-    ):
+    with_values = [i for i in filled if _has_values(texts[i])]
+    # Rows of data do not come before the header, though a line or two about the file may.
+    is_late = sum(i < fullest and filled[i] >= max(3, filled[fullest] - 1) for i in with_values) > 1
+    if fullest not in with_values and max(with_values, default=0) > fullest and not is_late:
         return fullest
     usual = statistics.median_high(filled.values())
     # A first column of row labels often has no name.
     header = next(i for i, count in filled.items() if 2 * (count + (not texts[i][0])) > usual)
-    _check_has_names([text for text in texts[header] if text], header)
+    if _is_data(texts[header], [texts[i] for i in filled if i > header]):
+        raise InputError(
+            f"row {header + 1} holds data, not column names. If the file has no header, set"
+            " `read.header_row` to 0, which names the columns '(column 1)' and so on."
+            f" If these are the names, set it to {header + 1}."
+        )
     return header
 
 
@@ -59,22 +64,44 @@ def column_names(header: Iterable[object]) -> list[str]:
     return list(positions)
 
 
-def table_of(header: Sequence[object], columns: Sequence[Column], read: Read) -> pd.DataFrame:
-    """The named columns, less the empty margins and the totals that spreadsheets leave."""
+def table_of(header: Sequence[object], columns: Sequence[Array], read: Read) -> pd.DataFrame:
+    """The named columns, less empty margins and the headers of files that were pasted below."""
+    repeats = _repeats(header, columns)
+    if repeats.size:
+        is_data = ~np.isin(np.arange(len(columns[0])), repeats)
+        columns = [column[is_data] for column in columns]
+    if not len(columns[0]):
+        raise InputError(NO_ROWS)
     named = {
         name: column
         for name, cell, column in zip(column_names(header), header, columns, strict=True)
         if _text(cell) or not all(_is_missing(value, read) for value in column)
     }
-    rows = len(columns[0])
-    while rows > 1 and _is_total(list(named.values()), rows - 1, read):
-        rows -= 1
-    if rows == 0:
-        raise InputError("it has a header but no rows of data.")
-    return frame_of({name: column[:rows] for name, column in named.items()}, rows)
+    table = frame_of(named, len(columns[0]))
+    following = repeats - np.arange(len(repeats))
+    told = remark("repeated_header", None, following, named, "the header again, and left out")
+    table.attrs["remarks"] = [told] if repeats.size else []
+    return table
 
 
-def frame_of(columns: Mapping[str, Column], rows: int) -> pd.DataFrame:
+def refuse_words_under_header(cells: pd.DataFrame) -> None:
+    """A row of units or questions would pass for one odd cell in each column."""
+    tops = [list(map(_text, column)) for _, column in cells.iloc[:25, :200].items()]
+    numeric = [top for top in tops if _are_numbers(top[3:] or top[-1:])]
+    rows = 0
+    for row in list(zip(*numeric, strict=True))[:3]:
+        if any(map(_is_number, row)) or sum(bool(text) and not is_gap(text) for text in row) < 2:
+            break
+        rows += 1
+    if rows:
+        raise InputError(
+            f"data row 1 holds words, such as {max((top[0] for top in numeric), key=len)[:60]!r},"
+            " where the other rows hold numbers. If it is a row of units or questions, set"
+            f" `read.skip_rows` to {rows}; if it is the header, set `read.header_row`."
+        )
+
+
+def frame_of(columns: Mapping[str, Array], rows: int) -> pd.DataFrame:
     # A copy joins the columns into one block, which pandas prefers, but doubles the memory.
     return pd.DataFrame(columns, index=pd.RangeIndex(rows), copy=rows * len(columns) < 5_000_000)
 
@@ -91,22 +118,37 @@ def _has_values(row: list[str]) -> bool:
     return any(re.match(r"\W*\d", text) or is_gap(text) for text in row)
 
 
-def _check_has_names(texts: list[str], position: int) -> None:
-    are_positions = texts == [str(i) for i in range(len(texts))]
-    if not are_positions and all((number := quantity(t)) and not number.unit for t in texts):
-        raise InputError(
-            f"row {position + 1} holds numbers, not column names. Add a header or set "
-            f"`read.separator`; if these are the names, set `read.header_row` to {position + 1}."
-        )
+def _is_number(text: str) -> bool:
+    return bool((number := quantity(text)) and (not number.unit or number.has_known_unit))
 
 
-def _is_total(columns: list[Column], row: int, read: Read) -> bool:
-    """Whether the row starts with a word such as `Total`, which is not a level of its column."""
-    filled = [column for column in columns if not _is_missing(column[row], read)]
-    labels = next((c for c in filled if not quantity(as_cell(c[row]))), None)
-    if labels is None:
+def _are_numbers(texts: list[str]) -> bool:
+    filled = [text for text in texts if text and not is_gap(text)]
+    return bool(filled) and all(map(_is_number, filled))
+
+
+def _is_data(row: list[str], below: list[list[str]]) -> bool:
+    """Whether the row is like those below it. Numbers in order, such as years, may be names."""
+    numbers = [n.values for text in row if (n := quantity(text)) and not n.unit]
+    columns = [[other[at] for other in below if at < len(other)] for at in range(len(row))]
+    words = [pair for pair in zip(row, columns, strict=True) if not _is_number(pair[0])]
+    words = [(text, column) for text, column in words if text and not is_gap(text)]
+    if not numbers or [text for text in row if text] == [str(i) for i in range(len(numbers))]:
         return False
-    label = _text(labels[row])
-    has_blanks = len(filled) < len(columns)
-    is_worded_so = _TOTAL.fullmatch(label) or (has_blanks and label.lower().startswith("total "))
-    return bool(is_worded_so) and not (labels[:row] == labels[row]).any()
+    if any(_are_numbers(column) for _, column in words):
+        return False
+    steps = np.diff([min(values.values()) for values in numbers])
+    is_in_order = (steps > 0).all() or (steps < 0).all()
+    return not words or not is_in_order or any(text in column for text, column in words)
+
+
+def _repeats(header: Sequence[object], columns: Sequence[Array]) -> np.ndarray:
+    """The rows that hold the header again."""
+    named = [
+        (_text(name), cells) for name, cells in zip(header, columns, strict=True) if _text(name)
+    ]
+    if not named or any(cells.dtype.kind == "f" for _, cells in named):
+        return np.arange(0)
+    first, cells = named[0]
+    rows = np.flatnonzero(pd.Series(cells).astype("str").str.contains(first, regex=False))
+    return rows[[all(_text(cells[row]) == name for name, cells in named) for row in rows]]

@@ -1,47 +1,64 @@
 """Whether a column holds numbers, and which."""
 
+import math
 import re
 import statistics
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 
-import numpy as np
-
 from earnkeep.reading.distinct import Distinct
-from earnkeep.reading.spelling import Cell, Habit, Quantity, is_gap, quantity, scales, spell
+from earnkeep.reading.habit import Habit, Reading
+from earnkeep.reading.spelling import FEW, Cell, Quantity, quantity, scales, singular, spell
 
-# Up to this many distinct numbers may be the levels of a scale, such as `1, 2, 3, more`.
-_FEW = 25
 _BAND = re.compile(r"[<>≤≥].*\d.*|.*\d ?(\+|plus|(or |and )?(more|less|over|under)|(-|–|to) ?\d).*")
+_LIMIT = re.compile(r"[<>≤≥]=? ?(.+)|(.+?) ?\+")
+# A footnote's mark, or the letters with which statistical offices say "provisional" or "estimated".
+_FLAG = re.compile(r"(.+?)(?: ?(?:[*†‡]+|\([a-z]\)|\[\w\])| [bcdefnprsuz]{1,3}| [AEFPRU])")
 
 Quantities = dict[Cell, Quantity]
 
 
-def as_numbers(
-    column: Distinct,
-    decimal: str | None,
-    mark_elsewhere: Callable[[str], str | None],
-    usual_unit: str,
-) -> tuple[np.ndarray, Habit] | None:
-    """The column as float64, or None if it holds something else. Doubt is refused."""
-    if not any(map(quantity, column.sample())):
+def learn(column: Distinct) -> Habit | None:
+    if not any(map(column.quantity, column.sample())):
         return None
-    cells = [cell for cell in column.counts if not is_gap(cell)]
-    found = {cell: number for cell in cells if (number := quantity(cell))}
+    cells = column.filled()
     # `50-, 55-, 60-` are age bands, not an accountant's negative numbers.
-    if not found or are_codes(cells) or all(spell(cell).endswith("-") for cell in cells):
+    if are_codes(cells) or all(spell(cell).endswith("-") for cell in cells):
         return None
-    numbers = _with_real_units(found, usual_unit)
-    if odd := [cell for cell in cells if cell not in numbers]:
-        if _is_mostly_numbers(column, numbers, odd):
-            raise column.odd_cell(odd[0], "number")
+    numbers = _with_real_units(column, {c: n for c in cells if (n := column.quantity(c))})
+    if len(numbers) > FEW:
+        marked = (cell for cell in cells if cell not in numbers)
+        numbers |= {c: n for c in marked if (n := _within(_LIMIT, c) or _within(_FLAG, c))}
+    odd = [cell for cell in cells if cell not in numbers]
+    if not numbers or (odd and not _is_mostly_numbers(column, numbers, odd)):
         return None
-    unit = _one_unit(column, numbers)
-    for cell, number in numbers.items():
+    return _with_unit(column, numbers)
+
+
+def read(
+    column: Distinct, habit: Habit, decimal: str | None, mark_elsewhere: Callable[[str], str | None]
+) -> Reading:
+    """`decimal` is the configured mark. Doubt about the mark is refused."""
+    numbers: Quantities = {}
+    limits: list[Cell] = []
+    flags: list[Cell] = []
+    for cell in column.counts:
+        number = column.quantity(cell)
+        for pattern, noted in ((_LIMIT, limits), (_FLAG, flags)):
+            if not _fits(number, habit) and _fits(inner := _within(pattern, cell), habit):
+                number = inner
+                noted.append(cell)
+        if not number or not _fits(number, habit):
+            continue
         if decimal and decimal not in number.values:
             raise column.refusal(cell, f"is not a number when `read.decimal` is {decimal!r}.")
+        numbers[cell] = number
     mark = decimal or _decimal_mark(column, numbers, mark_elsewhere)
-    values = {cell: n.values.get(mark or ".", _any_value(n)) for cell, n in numbers.items()}
-    return np.asarray(column.spread(values, "float64")), Habit(unit, mark)
+    values = {
+        cell: n.values.get(mark or ".", _any_value(n)) / (100 if _is_share(n, habit) else 1)
+        for cell, n in numbers.items()
+    }
+    return Reading(values, habit._replace(decimal=mark), limits, flags)
 
 
 def are_codes(cells: Collection[Cell]) -> bool:
@@ -58,6 +75,16 @@ def are_codes(cells: Collection[Cell]) -> bool:
     )
 
 
+def are_ticks(cells: Collection[Cell]) -> bool:
+    """Whether cells such as `1,3` may list the boxes that were ticked, each at most once."""
+    if not all(re.fullmatch(r"[1-9]\d?(, ?[1-9]\d?)*|0", spell(cell)) for cell in cells):
+        return False
+    ticks = [re.findall(r"\d+", spell(cell)) for cell in cells]
+    boxes = {box for ticked in ticks for box in ticked}
+    has_lists = any(len(ticked) > 1 for ticked in ticks)
+    return has_lists and len(boxes) <= FEW and all(len(set(t)) == len(t) for t in ticks)
+
+
 def marks_shown(numbers: Iterable[Quantity]) -> set[str]:
     """The decimal marks of those numbers that can be read in one way only."""
     return {mark for number in numbers if len(number.values) == 1 for mark in number.values}
@@ -67,25 +94,48 @@ def _any_value(number: Quantity) -> float:
     return next(iter(number.values.values()))
 
 
-def _with_real_units(found: Quantities, usual: str) -> Quantities:
+def _within(pattern: re.Pattern[str], cell: Cell) -> Quantity | None:
+    parts = pattern.fullmatch(spell(cell))
+    return quantity(parts[parts.lastindex or 0]) if parts else None
+
+
+def _is_share(number: Quantity, habit: Habit) -> bool:
+    return habit.is_fraction and number.unit == "%"
+
+
+def _fits(number: Quantity | None, habit: Habit) -> bool:
+    """Whether the number means the same as it would in the column's own unit."""
+    if number is None or not math.isfinite(_any_value(number)):
+        return False
+    unit, usual = singular(number.unit), singular(habit.unit)
+    if unit == usual or _is_share(number, habit) or not (unit or _any_value(number)):
+        return True
+    if unit in habit.odd or (unit and usual):
+        return False
+    return not scales(usual) if usual else number.has_known_unit and not _may_scale(unit)
+
+
+def _may_scale(unit: str) -> bool:
+    return unit == "m" or scales(unit)  # 1.2m may be millions
+
+
+def _with_real_units(column: Distinct, found: Quantities) -> Quantities:
     """Leaves out labels that only start with a number, such as `2Story` or `1 Low`."""
-    units = {number.unit.removesuffix("s") for number in found.values()}
-    is_one_word = len(units) == 1 and all(n.unit_stands_apart for n in found.values())
-    is_measured = len(units) <= 3 and len(found) > _FEW * len(units) and "" not in units
-    if (is_one_word or is_measured) and len(found) > 1:
+    units = Counter(singular(number.unit) for number in found.values())
+    if len(units) <= 3 and len(found) > FEW * len(units) and "" not in units:
         return found
-    is_abridged = len(found) > _FEW and any(unit.endswith(("k", "K", "M")) for unit in units)
-    if is_abridged and all(
-        not n.unit or n.has_known_unit or scales(n.unit) for n in found.values()
-    ):
-        return found
-    known = {"", usual.removesuffix("s")}
-    return {c: n for c, n in found.items() if n.unit.removesuffix("s") in known or n.has_known_unit}
+    is_abridged = len(found) > FEW and any(unit.endswith(("k", "K", "M")) for unit in units)
+    real = {"", *filter(scales, units if is_abridged else [])}
+    for unit, spellings in units.most_common(1):
+        own = [cell for cell, n in found.items() if singular(n.unit) == unit]
+        if spellings > 1 and column.rows(own) >= 0.9 * column.rows(found):
+            real |= {unit} if all(found[cell].unit_stands_apart for cell in own) else set()
+    return {c: n for c, n in found.items() if singular(n.unit) in real or n.has_known_unit}
 
 
 def _is_mostly_numbers(column: Distinct, numbers: Quantities, odd: list[Cell]) -> bool:
     number_rows, odd_rows = column.rows(numbers), column.rows(odd)
-    if len(numbers) <= _FEW:
+    if len(numbers) <= FEW:
         are_bands = all(_BAND.fullmatch(spell(cell).lower()) for cell in odd)
         are_whole = all(_any_value(number).is_integer() for number in numbers.values())
         all_recur = odd_rows >= max(3, number_rows / 20) and number_rows >= 2 * len(numbers)
@@ -98,21 +148,18 @@ def _is_mostly_numbers(column: Distinct, numbers: Quantities, odd: list[Cell]) -
     return number_rows > odd_rows or len(numbers) > 4 * len(odd)
 
 
-def _one_unit(column: Distinct, numbers: Quantities) -> str:
-    examples: dict[str, Cell] = {}
+def _with_unit(column: Distinct, numbers: Quantities) -> Habit:
+    """The commonest unit is the column's. Bare numbers share it, unless it may scale them."""
+    rows: Counter[str] = Counter()
     for cell, number in numbers.items():
-        if number.unit or _any_value(number) != 0:
-            examples.setdefault(number.unit.removesuffix("s"), cell)
-    if "m" not in examples and not any(map(scales, examples)):  # 1.2m may be millions
-        examples.pop("", None)
-    if len(examples) > 1:
-        first, second, *_ = examples.values()
-        raise column.refusal(
-            second,
-            f"is not in the same unit as {spell(first)!r}. "
-            "Use one unit throughout, or list the column under `nominal` or `drop`.",
-        )
-    return next((numbers[cell].unit for cell in examples.values()), "")
+        if number.unit or _any_value(number):
+            rows[singular(number.unit)] += column.counts[cell]
+    named = [unit for unit in rows if unit]
+    if len(named) == 1 and not _may_scale(named[0]):
+        del rows[""]
+    unit, *others = sorted(rows, key=lambda unit: (-rows[unit], unit)) or [""]
+    spelled = next((n.unit for n in numbers.values() if singular(n.unit) == unit), "")
+    return Habit(unit=spelled, odd=[other for other in others if other or _may_scale(unit)])
 
 
 def _decimal_mark(

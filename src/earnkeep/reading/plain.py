@@ -3,14 +3,23 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from earnkeep.config import Read
+from earnkeep.reading.spelling import MAYBE_WHOLE, SURELY_WHOLE
 
-# A point may group thousands, and a leading zero or a great length makes a code.
-_MAYBE_WHOLE = re.compile(r"^[-+]?(\d+|[1-9]\d{0,2}\.\d{3})$")
-_SURELY_WHOLE = r"^[-+]?(0|[1-9]\d{0,14})$"
+
+def exact_floats(column: pd.Series, read: Read) -> np.ndarray | None:
+    """The values of a column of plain numbers, unless one needs a closer look."""
+    if column.dtype == "str" and len(column):
+        return plain_numbers([pa.chunked_array(column).combine_chunks()], read)[0]
+    if column.dtype.kind not in "fiu":
+        return None
+    numbers = column.to_numpy(np.float64, na_value=np.nan)
+    too_large = np.inf if column.dtype.kind == "f" else 2**53
+    return None if (np.abs(numbers) >= too_large).any() else numbers
 
 
 def plain_numbers(columns: list[pa.Array], read: Read) -> list[np.ndarray | None]:
@@ -31,12 +40,12 @@ def plain_numbers(columns: list[pa.Array], read: Read) -> list[np.ndarray | None
     # Patterns are slow, and a first cell such as 0.25 shows that a column needs none.
     firsts = cells.take(np.arange(0, len(cells), shape[1])).to_pylist()
     if read.decimal == ",":
-        is_plain &= _all_match(cells, _SURELY_WHOLE, shape[1])
-    elif unsure := [i for i, cell in enumerate(firsts) if not cell or _MAYBE_WHOLE.match(cell)]:
+        is_plain &= _all_match(cells, SURELY_WHOLE, shape[1])
+    elif unsure := [i for i, cell in enumerate(firsts) if not cell or re.match(MAYBE_WHOLE, cell)]:
         cells = pa.concat_arrays([cells.slice(i * shape[1], shape[1]) for i in unsure])
-        is_whole = _all_match(cells, _SURELY_WHOLE, shape[1])
+        is_whole = _all_match(cells, SURELY_WHOLE, shape[1])
         if not is_whole.all():
-            is_plain[unsure] &= is_whole | ~_all_match(cells, _MAYBE_WHOLE.pattern, shape[1])
+            is_plain[unsure] &= is_whole | ~_all_match(cells, MAYBE_WHOLE, shape[1])
     return [column if plain else None for column, plain in zip(values, is_plain, strict=True)]
 
 

@@ -1,6 +1,6 @@
 """Reading a table as people save it. docs/reading.md describes what is read and what is refused."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -10,39 +10,45 @@ import pyarrow as pa
 
 from earnkeep.config import Read
 from earnkeep.errors import InputError
-from earnkeep.reading import layout, limits, totals
-from earnkeep.reading.cells import DEFAULTS, Parser, parse_cells
-
-__all__ = ["parse_cells", "read_cells", "read_table"]
-
+from earnkeep.reading import layout, limits, statistical, totals
+from earnkeep.reading.cells import Parser
+from earnkeep.reading.remarks import Remark
+from earnkeep.reading.typed import Demands, Typed
 
 Source: TypeAlias = Any  # a path; a pandas or polars DataFrame; an Arrow table
 
+DEFAULTS = Read()
 
-def read_table(
-    source: Source,
-    read: Read = DEFAULTS,
-    *,
-    as_text: Collection[str] = (),
-    wanted: Collection[str] | None = None,
-    unwanted: Collection[str] = (),
-) -> pd.DataFrame:
-    """The file's data rows, typed as `parse_cells` describes, with `attrs["habits"]`."""
+
+def read_typed(source: Source, read: Read, demands: Demands) -> tuple[Typed, list[Remark]]:
+    """The data rows, and the remarks that concern the table as a whole."""
     is_file = isinstance(source, str | Path)
     with _refusals_naming(source) if is_file else nullcontext():
-        parser = Parser(
-            _load(Path(source), read, convert=True) if is_file else as_frame(source), read
-        )
-        table = totals.with_subtotals_emptied(parser.table(as_text, wanted, unwanted))
-        totals.refuse_unlabelled(table)
-        table.attrs["habits"] = parser.habits
-        return table
+        cells = _load(Path(source), read, convert=True) if is_file else as_frame(source)
+        remarks = cells.attrs.pop("remarks", []) if is_file else []
+        layout.refuse_words_under_header(cells)
+        cells, summaries = totals.without_summaries(Parser(cells, read))
+        typed = Typed(cells, read, demands)
+        totals.refuse_unlabelled(typed.table)
+        return typed, remarks + summaries
+
+
+def read_table(source: Source, read: Read = DEFAULTS, **demands: Any) -> pd.DataFrame:
+    """The data rows, typed as all of them suggest."""
+    return read_typed(source, read, Demands(**demands))[0].table
+
+
+def parse_cells(cells: pd.DataFrame, read: Read = DEFAULTS, **demands: Any) -> pd.DataFrame:
+    """As `read_table`, but every row is data."""
+    return Typed(cells, read, Demands(**demands)).table
 
 
 def read_cells(path: Path, read: Read = DEFAULTS) -> pd.DataFrame:
-    """The same rows and header as `read_table` gives, with the cells as the file has them."""
+    """Every row below the header, with the cells as the file has them."""
     with _refusals_naming(path):
-        return _load(path, read, convert=False)
+        cells = _load(path, read, convert=False)
+    cells.attrs.pop("remarks", None)
+    return cells
 
 
 def as_frame(table: Any) -> pd.DataFrame:
@@ -72,9 +78,11 @@ def _load(path: Path, read: Read, *, convert: bool) -> pd.DataFrame:
     if path.stat().st_size == 0:
         raise InputError("it is empty.")
     with path.open("rb") as file:
-        start = file.read(5)
-    if start == b"PAR1\x15" or path.suffix.lower() == ".parquet":
+        start = file.read(32)
+    if start.startswith(b"PAR1\x15") or path.suffix.lower() == ".parquet":
         return _read_parquet(path)
+    if reader := statistical.reader_for(start):
+        return statistical.read_statistical(path, reader, read.encoding)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from earnkeep.reading.workbook import read_workbook
 
@@ -88,17 +96,21 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     from pyarrow.parquet import ParquetFile
 
     with pa.OSFile(bytes(path)) as source:
-        file = ParquetFile(source)
+        file = ParquetFile(source, coerce_int96_timestamp_unit="us")
         rows, fields = file.metadata.num_rows, file.schema_arrow.names
         limits.check_shape(rows, len(fields))
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         limits.check_bytes(sum(group.total_byte_size for group in groups))
         if rows == 0:
-            raise InputError("it has a header but no rows of data.")
+            raise InputError(layout.NO_ROWS)
         # pandas stores a nameless index under a name of its own making.
         header = layout.column_names("" if f.startswith("__index_level_") else f for f in fields)
         columns = {
             name: file.reader.read_column(i).to_pandas(integer_object_nulls=True).array
             for i, name in enumerate(header)
         }
+        # Parquet itself keeps only categories of text.
+        for stored in (file.schema_arrow.pandas_metadata or {}).get("columns", []):
+            if stored["pandas_type"] == "categorical" and stored["field_name"] in columns:
+                columns[stored["field_name"]] = pd.Categorical(columns[stored["field_name"]])
     return layout.frame_of(columns, rows)

@@ -11,6 +11,7 @@ MOST_CELLS = 3
 
 RemarkKind = Literal[
     "odd_cells",  # not what the rest of their column holds
+    "gap_marks",  # such as ? among numbers
     "limits",  # such as <43
     "flags",  # such as the p in 50.3 p
     "short_years",  # of two digits

@@ -12,10 +12,21 @@ import pandas as pd
 
 Cell = str | float
 
-PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+FEW = 25  # up to this many distinct numbers may be the levels of a scale, such as `1, 2, 3, more`
+UNCOMPUTED = "=?"  # stands in for a workbook's formula that has no stored value
+
+# Every pattern for a number is here. Those that are plain strings also go to Arrow's engine.
+_EXPONENT = r"[eE][-+]?[0-9]+"
+PLAIN_NUMBER = re.compile(rf"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)({_EXPONENT})?")
+# A point may group thousands, and a leading zero or a great length makes a code.
+MAYBE_WHOLE = r"^[-+]?(\d+|[1-9]\d{0,2}\.\d{3})$"
+SURELY_WHOLE = r"^[-+]?(0|[1-9]\d{0,14})$"
+# What a spreadsheet takes for a number, although it starts as a formula may.
+SIGNED_NUMBER = rf"-|[-+] ?[$€£]?[.,]?[0-9][0-9., ]*({_EXPONENT})? ?[%$€£]?"
+
 # These stand for a gap among numbers or dates. Among words they are levels like any other.
 _GAP = re.compile(
-    r"[-–—−.…?*]+|n[./]?a\.?|n\.?d\.?|-?nan|nat|<na>|\\n|\(?(null|blank|missing|unknown)\)?"
+    r"[-–—−.…?*:]+|: [a-z]{1,2}|n[./]?a\.?|n\.?d\.?|-?nan|nat|<na>|\\n|\(?(null|blank|missing|unknown)\)?"
     r"|#(n/a|nv|div/0!|value!|wert!|ref!|name\?|num!|null!|spill!|calc!)|[$€£] ?-|0000-00-00.*",
     re.IGNORECASE,
 )
@@ -31,7 +42,7 @@ _SCALE = re.compile(
 )
 _QUANTITY = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{_CURRENCY})? ?(?P<inner_sign>-?)"
-    r"(?P<digits>[.,]?[0-9](?:[0-9.,']| (?=[0-9]))*)(?P<exponent>[eE][-+]?[0-9]+)?"
+    rf"(?P<digits>[.,]?[0-9](?:[0-9.,']| (?=[0-9]))*)(?P<exponent>{_EXPONENT})?"
     r"(?P<late_sign>-?)(?P<space> ?)(?P<unit>(?:[^\W\d_]|[%°$€£¥₹₩₽₺₪])[^\d+]{0,11}[23]?)?"
 )
 _DIGITS = {
@@ -52,17 +63,8 @@ class Quantity(NamedTuple):
         return bool(_KNOWN_UNIT.fullmatch(self.unit))
 
 
-class Habit(NamedTuple):
-    """How a column spells its numbers or dates, as far as its cells show."""
-
-    unit: str = ""
-    decimal: str | None = None
-    day_first: bool | None = None
-
-    def takes(self, unit: str) -> bool:
-        """Whether a number in `unit` means the same as it would in this column."""
-        units = {self.unit.removesuffix("s"), unit.removesuffix("s")}
-        return len(units) == 1 or ("" in units and not any(map(scales, units)))
+def singular(unit: str) -> str:
+    return unit.removesuffix("s") or unit
 
 
 def scales(unit: str) -> bool:
@@ -87,6 +89,10 @@ def as_cell(value: object) -> Cell:
         return tidy(value)
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
+    if isinstance(value, dt.timedelta | np.timedelta64):
+        return "" if pd.isna(value) else str(pd.Timedelta(value))
+    if isinstance(value, pd.Period):
+        return as_cell(value.start_time)
     if isinstance(value, int | np.integer):
         return float(value) if abs(int(value)) <= 2**53 else str(value)
     if isinstance(value, float | np.floating | Decimal):

@@ -1,27 +1,71 @@
-"""Rows of sums among typed rows. One of them would outweigh all the others."""
+"""Rows of sums and averages among the data. One of them would outweigh all the others."""
 
 import math
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 
 from earnkeep.errors import InputError
+from earnkeep.reading.cells import Parser
+from earnkeep.reading.remarks import Remark, remark
 
-_LABEL = r"(?i)\b(?:(?:sub)?totals?|totaal|totale|sum|gesamt|\w*summe|\w*ergebnis)\b"
+_SUM = r"(?i)\b(?:(?:sub)?totals?|totaal|totale|sum|gesamt|\w*summe|\w*ergebnis)\b"
+_MEAN = r"(?i)\b(?:average|avg|mean|median|mittelwert|durchschnitt|moyenne)\b"
+_LAST_ROWS = 10
+_MOST_COLUMNS = 100
 
 
-def with_subtotals_emptied(table: pd.DataFrame) -> pd.DataFrame:
-    """Rows such as `East Total` become gaps, if they hold the sum of the rows since the last."""
-    is_labelled = np.zeros(len(table), dtype=bool)
-    for _, cells in table.select_dtypes("str").items():
-        is_labelled |= cells.str.contains(_LABEL).to_numpy()
-    labelled = np.flatnonzero(is_labelled).tolist()
-    for _, cells in table.iloc[:, :100].select_dtypes(float).items() if labelled else ():
-        sums = _sums_among(labelled, np.nan_to_num(cells))
+def without_summaries(parser: Parser) -> tuple[pd.DataFrame, list[Remark]]:
+    """A summary row has a label such as `Total`, and numbers that bear it out.
+
+    Those at the end are cut off, and others emptied, so that every row keeps its number.
+    """
+    cells = parser.cells
+    columns = [column for _, column in cells.iloc[:, :_MOST_COLUMNS].items()]
+    texts = [column for column in columns if column.dtype.kind in "OU"]
+    sums, means = _labels(texts, _SUM, 0), _labels(texts, _MEAN, len(cells) - _LAST_ROWS)
+    if not sums and not means:
+        return cells, []
+    values = np.array([parser.as_numbers(column) for column in columns]).T
+    found = _subtotals(sorted(sums), values)
+    for row in sorted((sums | means).keys() - set(found)):
+        if row >= max(len(cells) - _LAST_ROWS, 2):
+            above = np.delete(values[:row], [other for other in found if other < row], axis=0)
+            if _summarises(values[row], above):
+                found.append(row)
+            elif row in sums and _dwarfs(values[row], above):
+                raise InputError(
+                    f"data row {row + 1} is labelled {sums[row][:60]!r} and dwarfs the rows above,"
+                    " but is not their sum. Delete the row or, if it is data, move it up."
+                )
+    if not found:
+        return cells, []
+    found.sort()
+    cells = cells.reset_index(drop=True).drop(found)
+    labels = ((means | sums)[row] for row in found)
+    told = remark("summary_rows", None, found, labels, "summaries, and left out")
+    return cells.reindex(range(cells.index[-1] + 1)), [told]
+
+
+def _labels(columns: list[pd.Series], pattern: str, first: int) -> dict[int, str]:
+    found: dict[int, str] = {}
+    for column in columns:
+        text = column.iloc[(first := max(first, 0)) :]
+        text = (text.map(str) if text.dtype == object else text).astype("str")
+        rows = np.flatnonzero(text.str.contains(pattern))
+        found |= zip((rows + first).tolist(), text.iloc[rows].tolist(), strict=True)
+    return found
+
+
+def _subtotals(labelled: list[int], values: np.ndarray) -> list[int]:
+    """Rows such as `East Total`, if they hold the sum of the rows since the last."""
+    for column in values.T:
+        sums = _sums_among(labelled, np.nan_to_num(column))
         # A label may be a name, such as Total Wine, and a sum may be a coincidence.
         if len(sums) >= max(2, len(labelled) / 2):
-            return table.drop(table.index[sums]).reindex(table.index)
-    return table
+            return sums
+    return []
 
 
 def _sums_among(rows: list[int], values: np.ndarray) -> list[int]:
@@ -38,6 +82,33 @@ def _sums_among(rows: list[int], values: np.ndarray) -> list[int]:
             start = row + 1
             of_sums = of_sums + expected if rows_above else 0.0
     return found
+
+
+def _filled(row: np.ndarray, above: np.ndarray) -> list[tuple[float, np.ndarray]]:
+    """Each number of the row, with the numbers above it."""
+    pairs = zip(row.tolist(), (column[~np.isnan(column)] for column in above.T), strict=True)
+    return [(value, column) for value, column in pairs if len(column) and not math.isnan(value)]
+
+
+def _summarises(row: np.ndarray, above: np.ndarray) -> bool:
+    """Whether most of its numbers are summaries, as those of hardly any other row would be."""
+    chances, filled = [], _filled(row, above)
+    for value, column in filled:
+        decimals = -min(0, int(Decimal(f"{value:.12g}").as_tuple().exponent))
+        rounding, total = 0.51 * 10.0**-decimals, column.sum()
+        # A spreadsheet adds up the numbers as they are, and saves them as they are shown.
+        is_sum = abs(value - total) <= 1e-3 * abs(total) + rounding * math.sqrt(len(column))
+        if is_sum and abs(value) > 2 * np.abs(column).max():
+            return True
+        if is_sum or min(abs(value - column.mean()), abs(value - np.median(column))) <= rounding:
+            chances.append(np.mean(np.abs(column - value) <= rounding))
+    return 2 * len(chances) > len(filled) and math.prod(chances) < 0.02
+
+
+def _dwarfs(row: np.ndarray, above: np.ndarray) -> bool:
+    filled = _filled(row, above)
+    large = [value > max(2 * np.abs(column).max(), column.sum() / 2) for value, column in filled]
+    return 2 * sum(large) > len(filled)
 
 
 def refuse_unlabelled(table: pd.DataFrame) -> None:

@@ -1,10 +1,11 @@
 """Excel and OpenDocument workbooks, through calamine."""
 
-import re
+import json
 import zipfile
 import zlib
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pandas as pd
@@ -13,39 +14,52 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from earnkeep import names
 from earnkeep.config import Read
 from earnkeep.errors import InputError
-from earnkeep.reading import layout, limits
+from earnkeep.reading import layout, xlsx
+from earnkeep.reading.spelling import UNCOMPUTED
 
 
 def read_workbook(path: Path, read: Read) -> pd.DataFrame:
     try:
-        _check_size(path)
+        xlsx.check_size(path)
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        rows = _rows(book, _sheet_name(book, read.sheet))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        name = _sheet_name(book, read.sheet)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        rows = sheet.to_python(skip_empty_area=False)
+        uncomputed, percentages = xlsx.beyond_values(path, name)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, ParseError) as error:
         raise InputError(
             f"it is not a workbook that can be read ({error}). "
             "Save it again without a password, or unpack it if it is a zip archive."
         ) from error
+    for row, column in uncomputed:
+        if row < len(rows) and column < len(rows[row]):
+            rows[row][column] = UNCOMPUTED
     at = layout.find_header(rows, read)
-    body = [[_as_shown(cell) for cell in row] for row in rows[at + 1 :] if _filled(row)]
-    columns = np.array(body, dtype=object).reshape(len(body), len(rows[at])).T
-    return layout.table_of(rows[at], list(columns), read)
+    for first, last in sheet.merged_cell_ranges or []:
+        _fill(rows, first, last, at)
+    header = rows[at] if at >= 0 else [""] * len(rows[0] if rows else [""])
+    start = at + 1 + read.skip_rows
+    body = [[_as_shown(cell) for cell in row] for row in rows[start:] if _filled(row)]
+    columns = np.array(body, dtype=object).reshape(len(body), len(header)).T
+    table = layout.table_of(header, list(columns), read)
+    named = layout.column_names(header)
+    shares = {named[column] for row, column in percentages if row >= start and column < len(named)}
+    table.attrs["stored"] = json.dumps({"percentages": sorted(shares)})
+    return table
 
 
-def _check_size(path: Path) -> None:
-    if not zipfile.is_zipfile(path):
+def _fill(
+    rows: list[list[Any]], first: tuple[int, int], last: tuple[int, int], header: int
+) -> None:
+    """A merged cell fills its range, unless it is a title, a name or a note on a row of its own."""
+    top, left = first
+    if top >= len(rows) or left >= len(rows[top]):
         return
-    with zipfile.ZipFile(path) as archive:
-        limits.check_bytes(sum(part.file_size for part in archive.infolist()), workbook=True)
-        # calamine fills the whole rectangle, so one stray cell far away could exhaust the memory.
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/"):
-                with archive.open(name) as part:
-                    corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-                if corner:
-                    width = sum((c - 64) * 26**i for i, c in enumerate(reversed(corner[1])))
-                    limits.check_shape(int(corner[2]), width, workbook=True)
+    is_across = top > header and _filled(rows[top]) > 1
+    for row in rows[top : last[0] + 1 if top > header else header + 1]:
+        for column in range(left, min(last[1] + 1, len(row)) if is_across else left + 1):
+            row[column] = rows[top][left]
 
 
 def _sheet_name(book: CalamineWorkbook, asked: str | None) -> str:
@@ -58,7 +72,7 @@ def _sheet_name(book: CalamineWorkbook, asked: str | None) -> str:
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     if len(visible) == 1:
         return visible[0]
-    tops = {name: _rows(book, name, layout.TOP_ROWS) for name in visible}
+    tops = {name: _top_rows(book, name) for name in visible}
     tables = [name for name, top in tops.items() if sum(_filled(row) > 1 for row in top) > 2]
     tables = tables or [name for name, top in tops.items() if top]
     if not tables:
@@ -68,9 +82,9 @@ def _sheet_name(book: CalamineWorkbook, asked: str | None) -> str:
     return tables[0]
 
 
-def _rows(book: CalamineWorkbook, name: str, most: int | None = None) -> list[list[Any]]:
+def _top_rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    return sheet.to_python(skip_empty_area=False, nrows=most)
+    return sheet.to_python(skip_empty_area=False, nrows=layout.TOP_ROWS)
 
 
 def _filled(row: list[Any]) -> int:

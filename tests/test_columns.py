@@ -32,6 +32,10 @@ def terms(case, rows=None):
         ("parcel_no", RANDOM.choice(10**9, ROWS), "identifier"),
         ("owner", [f"P{i}" for i in range(ROWS)], "identifier"),
         ("remark", [f"a nice house, number {i} on the road" for i in range(ROWS)], "text"),
+        ("dose", np.arange(1, ROWS + 1), "numeric"),
+        ("customerid", np.arange(1, ROWS + 1), "identifier"),
+        ("store", pd.Categorical(np.arange(ROWS) % 4), "nominal"),
+        ("took", pd.to_timedelta(np.arange(ROWS), unit="s"), "numeric"),
         ("year", np.arange(1800, 1800 + ROWS), "numeric"),
         ("income", RANDOM.choice(10**9, ROWS), "numeric"),
         ("zip_code", np.resize([10115, 20095, 80331], ROWS), "nominal"),
@@ -53,9 +57,17 @@ def test_kinds_come_from_the_training_rows_alone():
 
 
 def test_letter_case_of_names_and_levels_is_ignored_unless_asked():
-    data = table(Gene=np.resize(["AA", "Aa.", "AA", "bb"], ROWS))
-    assert terms(analyze(data, "Y", columns=["GENE"])) == ["Gene=AA", "Gene=bb"]
+    data = table(Gene=np.resize(["ACE", "Ace.", "ACE", "bb"], ROWS))
+    assert terms(analyze(data, "Y", columns=["GENE"])) == ["Gene=ACE", "Gene=bb"]
     assert len(terms(analyze(data, "y", columns=["gene"], match_case=True))) == 3
+
+
+@pytest.mark.parametrize(
+    ("cells", "levels"),
+    [(["AA", "Aa", "aa"], 3), (["mW", "MW", "kW"], 3), (["Downtown", "downtown", "Park"], 2)],
+)
+def test_letter_case_tells_symbols_apart_but_not_words(cells, levels):
+    assert len(analyze(table(g=np.resize(cells, ROWS)), "y").schema.columns[1].levels) == levels
 
 
 def test_no_weight_rests_on_a_handful_of_rows():
@@ -199,7 +211,7 @@ def test_no_division_of_rows_parts_a_group_or_looks_ahead(seed):
 def test_a_word_among_the_test_rows_does_not_change_a_columns_kind():
     table = pd.DataFrame({"beds": np.arange(ROWS) % 5 + 1, "y": RANDOM.normal(size=ROWS)})
     clean = analyze(table, "y")
-    cells = table["beds"].astype(str).mask(table.index == clean.test.index[0], "6+")
+    cells = table["beds"].astype(str).mask(table.index == clean.test.index[0], "many")
     worded = analyze(table.assign(beds=cells), "y")
     assert worded.schema == clean.schema
     np.testing.assert_array_equal(worded.test["beds"], [np.nan, *clean.test["beds"][1:]])

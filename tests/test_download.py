@@ -21,7 +21,8 @@ BODY = b"a,y\n1,2\n"
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests += 1
-        body = self.server.body
+        body = b"" if self.path == "/empty" else self.server.body
+        self.server.asked = self.path
         self.send_response(404 if self.path == "/gone" else 200)
         self.send_header("Content-Type", "text/html" if self.path == "/page" else "text/csv")
         self.send_header("Content-Length", len(body) + (self.path in ("/short", "/slow")))
@@ -46,6 +47,12 @@ def server(monkeypatch):
 
 def test_a_file_with_the_right_checksum_comes_back(server):
     assert download(server.address, "t.csv", hashlib.sha256(BODY).hexdigest().upper(), 5) == BODY
+    assert download(f"{server.address}/page", "t.csv", hashlib.sha256(BODY).hexdigest(), 5) == BODY
+
+
+def test_an_address_may_hold_any_letters(server):
+    assert download(f"{server.address}/größe a%20b.csv?q=é", "t.csv", None, 5) == BODY
+    assert server.asked == "/gr%C3%B6%C3%9Fe%20a%20b.csv?q=%C3%A9"
 
 
 @pytest.mark.parametrize(
@@ -53,6 +60,7 @@ def test_a_file_with_the_right_checksum_comes_back(server):
     [
         ("/gone", None, "Not Found"),
         ("/page", None, "a web page"),
+        ("/empty", None, "empty"),
         ("/short", None, "closed early"),
         ("/slow", None, "timed out"),
         ("/", "0" * 64, "checksum"),

@@ -67,8 +67,8 @@ def test_a_number_is_not_taken_for_a_date():
     new = pd.DataFrame({"area": [90], "town": "Ash"})
     spellings = [model.predict(new.assign(sold=day)) for day in ("2023-12-02", "2 Dec 2023")]
     pd.testing.assert_frame_equal(*spellings)
-    with pytest.raises(InputError, match=r"'sold' should hold dates.*20231202"):
-        model.predict(new.assign(sold=20231202))
+    with pytest.raises(InputError, match=r"'sold' should hold dates.*45262"):
+        model.predict(new.assign(sold=45262))
 
 
 def test_log_targets_and_derived_columns_come_back_in_the_users_units():

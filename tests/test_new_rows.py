@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -119,3 +120,39 @@ def test_the_output_can_be_predicted_again(trained, tmp_path, capfd, name, cells
 def test_one_row_must_be_a_table_too(trained):
     with pytest.raises(InputError, match="should be a DataFrame, not a dict"):
         trained(NUMBERS, NUMBERS).predict({"x": 1})
+
+
+def test_odd_cells_are_read_as_the_run_read_them(trained, predict):
+    model = trained(NUMBERS, NUMBERS)
+    assert [predict(model, f"x,note\n{cell},a\n") for cell in ("5+", "25-")] == [[5], [-25]]
+    assert predict(model, "x,note\nrotary,a\n") == predict(model, "x,note\n,a\n")
+    with pytest.raises(InputError, match="should hold numbers"):
+        predict(model, "x,note\nred,a\ngreen,a\nblue,a\n")
+
+
+def test_every_row_is_predicted_even_a_total(trained, predict):
+    rows = "".join(f"{n},a\n" for n in range(1, 7))
+    assert predict(trained(NUMBERS, NUMBERS), f"x,note\n{rows}21,Total\n")[-2:] == [6, 21]
+
+
+def test_the_century_and_durations_are_remembered(trained, predict):
+    born = trained([f"1/31/{n + 5:02}" for n in NUMBERS * 3], NUMBERS * 3)
+    assert predict(born, "x,note\n1/31/20,a\n")[0] == pytest.approx(15, abs=0.01)
+    took = trained([f"1h {n}m" for n in NUMBERS], NUMBERS)
+    assert predict(took, "x,note\n65m,a\n1:10:00,b\n") == [5, 10]
+
+
+def test_a_workbooks_percentage_is_a_percentage(trained, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["x", "note"])
+    book.active.append([0.09, "a"])
+    book.active["A2"].number_format = "0.0%"
+    book.save(tmp_path / "new.xlsx")
+    model = trained([f"{n}%" for n in NUMBERS], NUMBERS)
+    assert model.predict(read_cells(tmp_path / "new.xlsx"))["prediction"][0] == pytest.approx(9)
+
+
+def test_a_level_may_come_as_a_number_of_any_width(trained):
+    model = trained(["0,1", "1,5", "EV", "Gas"] * 30, [1, 2, 3, 4] * 30)
+    predicted = model.predict(pd.DataFrame({"x": np.float32([0.1, 1.5])}))
+    assert predicted["prediction"].tolist() == pytest.approx([1, 2])

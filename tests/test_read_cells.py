@@ -75,13 +75,7 @@ def test_levels_and_codes_stay_text(levels):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        ([*MEASURES, "about 7"], r"row 41: 'about 7'.*`read.missing`.*`nominal` or `drop`"),
         ([*MEASURES, *["None"] * 50], "'None' is not a number"),
-        ([*MEASURES, "<0.5"], "'<0.5' is not a number"),
-        (["1", "2", "3"] * 9 + ["three"], "row 28: 'three'"),
-        (["900000", "800000", "1.2M"], "'1.2M' is not a number"),
-        (["900000", "800000", "1.2m"], "same unit"),
-        (["10", "20", "30²"], "'30²' is not a number"),
         (["0.05", "5%"], "same unit"),
         (["5 kg", "3 lb"], "'3 lb' is not in the same unit as '5 kg'"),
         (["$5", "€3"], "same unit"),
@@ -91,9 +85,6 @@ def test_levels_and_codes_stay_text(levels):
         ([1.0, np.inf], "infinite"),
         (["01/02/2024", "03/04/2024"], "row 1: '01/02/2024'.*`read.day_first`"),
         (["13/02/2024", "02/13/2024"], "month first"),
-        (["2024-01-05", "2024-01-06", "soon"], "'soon' is not a date"),
-        (["2024-01-05", "2024-01-06", "2024-13-01"], "'2024-13-01' is not a date"),
-        (["2024-01-05", "2024-01-06", "2024-02-30"], "'2024-02-30' is not a date"),
     ],
 )
 def test_doubt_is_refused_unless_the_column_is_declared(cells, message):
@@ -107,6 +98,7 @@ def test_doubt_is_refused_unless_the_column_is_declared(cells, message):
     [
         *["2024-01-31", "2024/1/31", "31/01/2024", "1/31/24", "31.01.2024", "31-01-2024"],
         *["31 Jan 2024", "31-Jan-24", "January 31st, 2024", "Wed, 31 Jan 2024", "31JAN2024"],
+        *["20240131", "20240131T000000", "20240131T010000+0100", pd.Period("2024-01-31")],
         *["2024-01-31T01:00:00+01:00", "2024-01-31T00:00Z", "1/31/2024 12:00 AM"],
         dt.date(2024, 1, 31),
         pd.Timestamp("2024-01-30 19:00", tz="America/New_York"),
@@ -164,6 +156,76 @@ def test_unwanted_columns_are_never_refused():
 
 @pytest.mark.parametrize("currency", ["", "$"])
 def test_thousands_abridged_among_plain_numbers_are_refused(currency):
-    cells = [f"{currency}{cell}" for cell in ["900", *(f"{measure}K" for measure in MEASURES)]]
-    with pytest.raises(InputError, match="not in the same unit"):
+    cells = [f"{currency}{cell}" for cell in [*MEASURES, *(f"{measure}K" for measure in MEASURES)]]
+    with pytest.raises(InputError, match="column 'x'"):
         parsed(cells)
+
+
+DAYS = [f"2024-01-{day:02}" for day in range(1, 29)]
+
+
+@pytest.mark.parametrize(
+    ("usual", "cell", "value"),
+    [
+        *[(MEASURES, cell, NAN) for cell in ["about 7", "1.2M", "1.2m", "30²", "5%", "inf", ":"]],
+        *[(MEASURES, cell, 43) for cell in ["<43", "≥ 43", "43+", "43 p", "43*", "43 (e)"]],
+        (["1", "2", "3"] * 9, "rotary", NAN),
+        ([f"{m} kmpl" for m in MEASURES], "7 km/kg", NAN),
+        ([f"{m} bhp" for m in MEASURES], "null bhp", NAN),
+        *[(DAYS, cell, pd.NaT) for cell in ["soon", "2024-13-01", "2024-02-30"]],
+    ],
+)
+def test_an_odd_cell_is_let_pass_except_in_the_target(usual, cell, value):
+    column = parsed([*usual, cell])
+    assert column[:-1].equals(parsed(usual))
+    assert column.iloc[-1] == value or (pd.isna(value) and pd.isna(column.iloc[-1]))
+    if cell != ":":
+        with pytest.raises(InputError, match=f"data row {len(usual) + 1}"):
+            parse_cells(pd.DataFrame({"x": [*usual, cell]}), strict=["x"])
+
+
+def test_every_faulty_column_is_in_one_message():
+    faulty = {"a": ["5 kg", "3 lb"] * 9, "b": ["01/02/2024"] * 18, "c": ["1", "2"] * 9}
+    with pytest.raises(InputError, match=r"(?s)2 columns.*column 'a'.*column 'b'"):
+        parse_cells(pd.DataFrame(faulty))
+
+
+@pytest.mark.parametrize(
+    ("cells", "seconds"),
+    [
+        (["1:02:03", "5:29", "26:00:00.5", "-0:00:30"], [3723, 329, 93600.5, -30]),
+        (["1h 30m", "45 min", "2 hours, 5 seconds", "PT1H1S"], [5400, 2700, 7205, 3601]),
+        (
+            [dt.timedelta(days=1, seconds=5), dt.time(1, 0), pd.Timedelta(-1, "h")],
+            [86405, 3600, -3600],
+        ),
+        ([f"3:{s:02}" for s in range(40)], list(range(180, 220))),
+    ],
+)
+def test_durations_are_seconds(cells, seconds):
+    assert parsed(cells).tolist() == seconds
+
+
+@pytest.mark.parametrize(
+    ("first", "last"), [(1945, 1994), (1928, 2005), (1995, 2024), (2020, 2050)]
+)
+def test_two_digit_years_leave_no_hole(first, last):
+    years = list(range(first, last + 1))
+    assert parsed([f"1/31/{year % 100:02}" for year in years]).dt.year.tolist() == years
+
+
+def test_digits_are_dates_only_if_nearly_all_are():
+    assert parsed([20240131, 20231205]).tolist() == [
+        pd.Timestamp(d) for d in ("2024-01-31", "2023-12-05")
+    ]
+    assert parsed([20240131, 20231205, 20240101, 20240102, 2e7, 25e6, 3e7]).dtype == float
+    assert parse_cells(pd.DataFrame({"x": [20240131]}), as_values=["x"])["x"][0] == 20240131
+
+
+def test_ticked_boxes_are_levels_beside_decimal_points():
+    ticks = ["1", "1,3", "2,3", "2"]
+    beside = {".": ["0.5", "1", "2", "3"], ",": ["0,5", "1", "2", "3"]}
+    read = {
+        mark: parse_cells(pd.DataFrame({"q": ticks, "x": x}))["q"] for mark, x in beside.items()
+    }
+    assert (read["."].tolist(), read[","].tolist()) == (ticks, [1, 1.3, 2.3, 2])

@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 from earnkeep.config import Read
 from earnkeep.errors import InputError
 from earnkeep.reading import delimited, limits
-from earnkeep.reading.read import parse_cells, read_cells, read_table
+from earnkeep.reading.read import read_cells, read_table
 
 CLEAN = pd.DataFrame(
     {
@@ -57,7 +57,7 @@ def workbook(tmp_path):
 def assert_clean(path, **settings):
     read = Read(**settings)
     assert_frame_equal(read_table(path, read), CLEAN, check_exact=True)
-    assert_frame_equal(parse_cells(read_cells(path, read), read), CLEAN, check_exact=True)
+    assert_frame_equal(read_table(read_cells(path, read), read), CLEAN, check_exact=True)
 
 
 SAVED_AS = {
@@ -76,6 +76,7 @@ SAVED_AS = {
     "title of two lines": '"Sales\nby town",,,\n' + CSV,
     "group names": "money,size,other,\n" + CSV,
     "empty rows": "\n" + CSV.replace("\n", "\n\n  \n,,,\n"),
+    "header again": CSV.replace("\n990", "\n\ufeff" + CSV.split()[0] + "\n990"),
     "spaces": GERMAN.replace(";", " ; "),
     "trailing separator": CSV.replace("\n", ",\n"),
     "trailing separator on the header": CSV.replace("\n", ",\n", 1),
@@ -177,10 +178,12 @@ def test_a_level_named_total_is_data(saved):
         ("a,b\n1,2\n3,inf\n", "column 'b', data row 2: 'inf' is infinite"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "row 3 has 3 cells where 2 are expected"),
         ("a,b\n1,2\n3\n6,7\n", "row 3 has 1 cell where"),
-        ("a,b\nr,1,2\ns,3,4\n", "the header has 2 names"),
+        ("a,b\n0.5,1,2\n1.5,3,4\n", "the header has 2 names"),
         ('a,b\n1,x\n2,"y\n3,z\n', "data row 2 opens a quote"),
         ("a,b\nkg,m\n1,2\n3,4\n", "row of units"),
-        ("1.5,2\n3,4\n", "holds numbers, not column names"),
+        ("1.5,2\n3,4\n", "holds data, not column names"),
+        ("0.5,-2,a\n3,4,b\n1,2,a\n", "`read.header_row` to 0"),
+        ("a,b\n" + "x,1.5\n" * 30 + "Total,99\n", "labelled 'Total'.*is not their sum"),
         ("a,b\n" + "x,1.5\n" * 6 + ",9\n", "data row 7 looks like a total"),
         ("", "empty"),
         ("\n \n", "empty"),

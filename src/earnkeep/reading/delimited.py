@@ -257,7 +257,7 @@ def _without_blank_rows(batch: pa.RecordBatch) -> pa.RecordBatch:
 
 
 def _full_header(file: _File, columns: list[layout.Array]) -> tuple[list[str], list[Remark]]:
-    """A header is one name short if the rows end in a separator or, as R's do, start with a name."""
+    """It is one name short if the rows end in a separator or, as R's do, start with a name."""
     is_short = 0 < len(file.header) < file.width
     if not is_short or not any(cell == cell and str(cell).strip() for cell in columns[-1]):
         return [*file.header, *[""] * file.width][: file.width], []

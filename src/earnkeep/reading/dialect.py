@@ -39,7 +39,7 @@ def separator_of(text: str) -> str:
 
 
 def _are_lined_up(lines: list[str], separator: str) -> bool:
-    """Whether each line has as many words as the first, with a number that is not the whole cell."""
+    """Whether each line has as many words as the first, with a number that is not all of it."""
     first, *rows = [re.findall(_WORD, line) for line in lines if line.strip()] or [[]]
     if len(first) < 2 or {len(row) for row in rows} not in ({len(first)}, {len(first) + 1}):
         return False
@@ -57,8 +57,9 @@ def with_single_spaces(text: str) -> str:
 
 def rows_of(text: str, separator: str, quotes: bool) -> Any:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, quoting=quoting)
+    return csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, quotechar='"' if quotes else None
+    )
 
 
 def refuse_stray_quotes(columns: Sequence[Array], separator: str, usual: list[list[str]]) -> None:

@@ -26,7 +26,8 @@ SIGNED_NUMBER = rf"-|[-+] ?[$€£]?[.,]?[0-9][0-9., ]*({_EXPONENT})? ?[%$€£]
 
 # These stand for a gap among numbers or dates. Among words they are levels like any other.
 _GAP = re.compile(
-    r"[-–—−.…?*:]+|: [a-z]{1,2}|n[./]?a\.?|n\.?d\.?|-?nan|nat|<na>|\\n|\(?(null|blank|missing|unknown)\)?"
+    r"[-–—−.…?*:]+|: [a-z]{1,2}"
+    r"|n[./]?a\.?|n\.?d\.?|-?nan|nat|<na>|\\n|\(?(null|blank|missing|unknown)\)?"
     r"|#(n/a|nv|div/0!|value!|wert!|ref!|name\?|num!|null!|spill!|calc!)|[$€£] ?-|0000-00-00.*",
     re.IGNORECASE,
 )

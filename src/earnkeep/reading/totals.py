@@ -29,10 +29,12 @@ def without_summaries(parser: Parser) -> tuple[pd.DataFrame, list[Remark]]:
         return cells, []
     values = np.array([parser.as_numbers(column) for column in columns]).T
     found = _subtotals(sorted(sums), values)
-    for row in sorted((sums | means).keys() - set(found)):
+    labels = means | sums
+    for row in sorted(labels.keys() - set(found)):
         if row >= max(len(cells) - _LAST_ROWS, 2):
             above = np.delete(values[:row], [other for other in found if other < row], axis=0)
-            if _summarises(values[row], above):
+            is_level = list(labels.values()).count(labels[row]) > 1 and len(above) < _LAST_ROWS
+            if not is_level and _summarises(values[row], above):
                 found.append(row)
             elif row in sums and _dwarfs(values[row], above):
                 raise InputError(
@@ -43,8 +45,9 @@ def without_summaries(parser: Parser) -> tuple[pd.DataFrame, list[Remark]]:
         return cells, []
     found.sort()
     cells = cells.reset_index(drop=True).drop(found)
-    labels = ((means | sums)[row] for row in found)
-    told = remark("summary_rows", None, found, labels, "summaries, and left out")
+    told = remark(
+        "summary_rows", None, found, (labels[row] for row in found), "summaries, and left out"
+    )
     return cells.reindex(range(cells.index[-1] + 1)), [told]
 
 

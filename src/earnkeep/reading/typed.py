@@ -105,8 +105,8 @@ class Typed:
                 return Habit("text", labels=labels)
         elif name in self._as_text:
             is_plain = all(PLAIN_NUMBER.fullmatch(spell(cell)) for cell in cells.counts)
-            is_number = is_plain and np.isfinite([float(cell) for cell in cells.counts]).all()
-            is_number &= not numbers.are_codes(cells.counts)
+            is_finite = is_plain and all(np.isfinite(float(cell)) for cell in cells.counts)
+            is_number = is_finite and not numbers.are_codes(cells.counts)
             return Habit(decimal=".") if is_number else Habit("text")
         # Long text is also stored as a category merely to save room.
         is_category = isinstance(self._cells[name].dtype, pd.CategoricalDtype) and not is_value

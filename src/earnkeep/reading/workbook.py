@@ -9,7 +9,13 @@ from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from earnkeep import names
 from earnkeep.config import Read
@@ -24,7 +30,11 @@ def read_workbook(path: Path, read: Read) -> pd.DataFrame:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         name = _sheet_name(book, read.sheet)
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        try:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+            merged = sheet.merged_cell_ranges or []
+        except MergedCellsNotSupported:
+            sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
         rows = sheet.to_python(skip_empty_area=False)
         uncomputed, percentages = xlsx.beyond_values(path, name)
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, ParseError) as error:
@@ -36,7 +46,7 @@ def read_workbook(path: Path, read: Read) -> pd.DataFrame:
         if row < len(rows) and column < len(rows[row]):
             rows[row][column] = UNCOMPUTED
     at = layout.find_header(rows, read)
-    for first, last in sheet.merged_cell_ranges or []:
+    for first, last in merged:
         _fill(rows, first, last, at)
     header = rows[at] if at >= 0 else [""] * len(rows[0] if rows else [""])
     start = at + 1 + read.skip_rows
@@ -57,7 +67,7 @@ def _fill(
     if top >= len(rows) or left >= len(rows[top]):
         return
     is_across = top > header and _filled(rows[top]) > 1
-    for row in rows[top : last[0] + 1 if top > header else header + 1]:
+    for row in rows[top : last[0] + 1]:
         for column in range(left, min(last[1] + 1, len(row)) if is_across else left + 1):
             row[column] = rows[top][left]
 

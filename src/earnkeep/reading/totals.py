@@ -97,7 +97,9 @@ def _summarises(row: np.ndarray, above: np.ndarray) -> bool:
     """Whether most of its numbers are summaries, as those of hardly any other row would be."""
     chances, filled = [], _filled(row, above)
     for value, column in filled:
-        decimals = -min(0, int(Decimal(f"{value:.12g}").as_tuple().exponent))
+        # A 2 below 1.25 and 3.75 is 2.00; a 2.5 below numbers of full precision was rounded.
+        usual = max(map(_decimals, column[:50].tolist()))
+        decimals = max(_decimals(value), usual if usual <= 6 else 0)
         rounding, total = 0.51 * 10.0**-decimals, column.sum()
         # A spreadsheet adds up the numbers as they are, and saves them as they are shown.
         is_sum = abs(value - total) <= 1e-3 * abs(total) + rounding * math.sqrt(len(column))
@@ -106,6 +108,10 @@ def _summarises(row: np.ndarray, above: np.ndarray) -> bool:
         if is_sum or min(abs(value - column.mean()), abs(value - np.median(column))) <= rounding:
             chances.append(np.mean(np.abs(column - value) <= rounding))
     return 2 * len(chances) > len(filled) and math.prod(chances) < 0.02
+
+
+def _decimals(value: float) -> int:
+    return -min(0, int(Decimal(f"{value:.12g}").as_tuple().exponent))
 
 
 def _dwarfs(row: np.ndarray, above: np.ndarray) -> bool:

@@ -2,13 +2,7 @@
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/table.smk"
-include: "workflow/rules/in_sample.smk"
-include: "workflow/rules/held_out.smk"
-include: "workflow/rules/sweeps.smk"
-include: "workflow/rules/decisions.smk"
-include: "workflow/rules/verdicts.smk"
-include: "workflow/rules/report.smk"
+include: "workflow/rules/steps.smk"
 include: "workflow/rules/targets.smk"
 
 
@@ -18,16 +12,16 @@ report: "workflow/captions/workflow.rst"
 rule all:
     default_target: True
     input:
-        [path for name, dataset in plan.datasets.items() for path in everything(name, dataset)],
+        plan.everything(),
 
 
 onstart:
-    console.start()
+    this_run.start()
 
 
 onsuccess:
-    console.finish()
+    this_run.finish()
 
 
 onerror:
-    console.fail()
+    this_run.fail()

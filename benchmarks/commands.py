@@ -60,7 +60,7 @@ def _nothing_to_do() -> Iterator[Comparison]:
 
 
 def _planning() -> Iterator[Comparison]:
-    sweep = ["run=[ames]", "repeats=134", "repeats_per_job=1"]  # 3 sweeps × 5 row counts × 134
+    sweep = ["run=[ames]", "repeats=400", "repeats_per_job=1"]  # of five row counts
     seconds, _ = run(*SNAKEMAKE, ROOT / "Snakefile", "-n", "--config", *sweep)
     yield Comparison("Planning 2,000 jobs", "the limit", seconds, 10, 1)
 

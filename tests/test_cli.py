@@ -39,6 +39,35 @@ def test_two_tables_with_one_name_keep_their_own_results(earnkeep, tmp_path):
     assert len(pd.read_csv(tmp_path / "results/t/splits.csv")) == 50
 
 
+def test_no_result_is_overwritten_by_another_question(earnkeep, tmp_path):
+    def folders_after(table, target):
+        earnkeep("run", table, "--target", target, "only_columns")
+        return sorted(path.parent.name for path in tmp_path.glob("results/*/columns.csv"))
+
+    homes(50).to_csv(tmp_path / "t.csv", index=False)
+    earnkeep("run", "t.csv", "--target", "prise", succeeds=False)
+    assert folders_after("t.csv", "price") == ["t"]
+    assert folders_after("t.csv", "area") == ["t", "t-area"]
+    homes(60).to_csv(tmp_path / "t.csv", index=False)
+    assert folders_after("t.csv", "PRICE") == ["t", "t-area"]
+    assert len(pd.read_csv(tmp_path / "results/t/splits.csv")) == 60
+    (tmp_path / "t.csv").unlink()
+    homes(70).to_csv(tmp_path / "t.txt", index=False)
+    assert len(folders_after("t.txt", "price")) == 3
+    assert len(pd.read_csv(tmp_path / "results/t/splits.csv")) == 60
+
+
+def test_a_directory_a_weight_and_any_script_in_a_name(earnkeep, tmp_path):
+    homes(50).to_csv(tmp_path / "मकान.csv", index=False)
+    (tmp_path / "old.html").write_text("an earlier report")
+    where = ["--directory", "out", "--weight", "feet"]
+    earnkeep("run", "मकान.csv", "--target", "price", "only_columns", *where)
+    assert '"weight": "feet"' in (tmp_path / "out/results/मकान/work/schema.json").read_text()
+    earnkeep("run", "--report", "old.html", "--target", "price", *where, "मकान.csv", "only_columns")
+    assert "Snakemake" in (tmp_path / "old.html").read_text()
+    assert {path.name for path in tmp_path.iterdir()} == {"मकान.csv", "old.html", "out"}
+
+
 def test_a_users_own_files_are_left_alone(earnkeep, tmp_path):
     homes(50).to_csv(tmp_path / "t.csv", index=False)
     (tmp_path / "config.yaml").write_text("mine: true")

@@ -3,9 +3,11 @@ import re
 import pytest
 import yaml
 from bundled import CONFIG, ROOT
+from snakemake.cli import parse_config
 
 from earnkeep import InputError
 from earnkeep.config import Dataset, Settings
+from earnkeep.pipeline import config_file
 from earnkeep.pipeline.resolve import name_of, resolve
 from earnkeep.selection.selectors import SELECTORS
 
@@ -52,10 +54,41 @@ def test_a_users_datasets_inherit_nothing_from_the_bundled_ones():
 
 @pytest.mark.parametrize(
     ("path", "name"),
-    [("a/houses.csv.gz", "houses"), ("a b; ls {x}.XLSX", "a_b_ls_x"), ("..csv", "table")],
+    [
+        ("a/houses.csv.gz", "houses"),
+        ("a b; ls {x}.XLSX", "a_b_ls_x"),
+        ("..csv", "table"),
+        ("preise_m².csv", "preise_m²"),
+        ("मकान.csv", "मकान"),
+    ],
 )
 def test_a_file_gives_a_safe_name(path, name):
     assert name_of(path) == name
+    assert list(resolve(ROOT, {"data": "t.csv", "target": "y", "name": name}).datasets) == [name]
+
+
+def test_levels_are_taken_as_typed(tmp_path):
+    lines = [
+        "read: {missing: [010, NULL, 1.50, -9], day_first: yes}",
+        "ordinal: {a: [no, yes], 007: [1_0, 12:30, 2020-01-01]}",
+        "examples: [&one {zone: 010, area: 80.5, lift: null}, {<<: *one, zone: off}]",
+        "split: {test: 0.10, by: null, order: 'null'}",
+        "datasets: {t: {path: t.csv, target: on, study_rows: 1e3}}",
+    ]
+    (tmp_path / "t.yaml").write_text("\n".join(lines))
+    found = resolve(ROOT, config_file.load(tmp_path / "t.yaml")).datasets["t"]
+    assert (found.read.missing, found.read.day_first) == (["010", "NULL", "1.50", "-9"], True)
+    assert found.ordinal == {"a": ["no", "yes"], "007": ["1_0", "12:30", "2020-01-01"]}
+    assert found.examples == [{"zone": z, "area": 80.5, "lift": None} for z in ("010", "off")]
+    assert (found.split.test, found.split.by, found.split.order) == (0.1, None, "null")
+    assert (found.target, found.study_rows) == ("on", 1000)
+
+
+def test_null_is_null_on_either_command_line():
+    words = ["split={by: null}", "base=null", "target=null", "drop=[null]"]
+    expected = {"split": {"by": None}, "base": None, "target": "null", "drop": ["null"]}
+    assert config_file.from_pairs(words) == expected
+    assert config_file.with_nulls(parse_config(words)) == expected
 
 
 @pytest.mark.parametrize(

@@ -60,5 +60,12 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
 
 
 def test_a_fingerprint_follows_imports_inside_functions():
-    assert "numba" in fingerprint.code(fingerprint.PACKAGE / "lessons/subsets.py")
-    assert "matplotlib" not in fingerprint.code(fingerprint.PACKAGE / "lessons/subsets.py")
+    _, libraries = fingerprint.code(b"from earnkeep.lessons.subsets import subsets")
+    assert "numba" in libraries
+    assert "matplotlib" not in libraries
+
+
+def test_under_conda_the_environment_counts_and_not_the_launchers_libraries(tmp_path):
+    assert fingerprint.versions(["numpy"], None) == {"numpy": np.__version__}
+    (tmp_path / "env.yaml").write_text("dependencies: [numpy]")
+    assert list(fingerprint.versions(["numpy"], tmp_path / "env.yaml")) == ["env.yaml"]

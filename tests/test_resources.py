@@ -1,14 +1,13 @@
-from runs import ROOT
 from snakemake.iocontainers import Wildcards
 
-from earnkeep.pipeline.plan import Plan
+from earnkeep.config import Dataset
 from earnkeep.pipeline.resources import needs
 
 
 def test_memory_and_time_follow_the_input_the_repeats_and_the_attempt(tmp_path):
-    asks = needs(Plan(ROOT, {"run": ["ames"]}, in_charge=False))
+    asks = needs(Dataset(path="t.csv", target="y"), None)
     memory, minutes = asks["mem_mb"], asks["runtime"]
-    few, many = (Wildcards(fromdict={"dataset": "ames", "repeats": r}) for r in ("0-0", "0-99"))
+    few, many = (Wildcards(fromdict={"repeats": r}) for r in ("0-0", "0-99"))
     with (tmp_path / "large").open("wb") as file:
         file.truncate(2**30)
     large = [str(tmp_path / "large")]

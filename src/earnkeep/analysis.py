@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from earnkeep.data.intake import Intake
     from earnkeep.data.sample import Sample
     from earnkeep.data.schema import Schema
+    from earnkeep.data.target import Target
     from earnkeep.model.fitted import Model
     from earnkeep.report.answer import Answer
     from earnkeep.selection.prepared import Prepared
@@ -128,6 +129,12 @@ class Analysis:
     # The rows
 
     @result
+    def synthetic(self) -> pd.DataFrame:
+        from earnkeep.data.listings import listings
+
+        return listings(**self.settings.model_dump(include={"synthetic"})["synthetic"])
+
+    @result
     def intake(self) -> Intake:
         from earnkeep.data.intake import take_in
 
@@ -146,6 +153,10 @@ class Analysis:
         return plain(self.intake.remarks)
 
     @result
+    def target(self) -> Target:
+        return self.intake.parts.target
+
+    @result
     def layout(self) -> pd.DataFrame:
         return self.intake.parts.training
 
@@ -153,13 +164,14 @@ class Analysis:
     def test_layout(self) -> pd.DataFrame:
         return self.intake.parts.test
 
-    def cells(self, rows: np.ndarray | slice) -> pd.DataFrame:
-        """Some of the training rows, by their position among those."""
-        return self.intake.table.loc[self.layout.index[rows]]
+    def cells(self, rows: np.ndarray | None = None) -> pd.DataFrame:
+        """The training rows, or those at the positions `rows` among them."""
+        index = self.layout.index
+        return self.intake.table.loc[index if rows is None else index[rows]]
 
     @result
     def frame(self) -> pd.DataFrame:
-        return self.cells(slice(None))
+        return self.cells()
 
     @result
     def test(self) -> pd.DataFrame:
@@ -170,7 +182,7 @@ class Analysis:
     def _columns(self) -> tuple[Schema, pd.DataFrame, dict[str, Any]]:
         from earnkeep.answer.columns import columns
 
-        return columns(self.frame, self.intake.parts.target, self.settings, self.layout)
+        return columns(self.frame, self.target, self.settings, self.layout)
 
     @result
     def schema(self) -> Schema:
@@ -299,16 +311,18 @@ class Analysis:
         return advice(self.decided("main"))
 
     @once
-    def offers_part(self, part: Part) -> Study:
+    def offers_part(self, part: Part) -> dict[str, Study]:
+        if beyond := self._beyond(part):
+            return {"offers": beyond}
         from earnkeep.answer.offers import offers_part
 
-        return offers_part(self.training, part, self.settings)
+        return {"offers": offers_part(self.training, part, self.settings)}
 
     @result
     def offers_study(self) -> Study:
         from earnkeep.answer.offers import offers
 
-        return offers(self._parts(self.offers_part) if self.settings.offers else [])
+        return offers(self._parts(self.offers_part, "offers") if self.settings.offers else [])
 
     # The lessons
 
@@ -356,34 +370,42 @@ class Analysis:
 
     @once
     def sweep_part(self, part: Part) -> dict[str, Study]:
+        if beyond := self._beyond(part):
+            return dict.fromkeys(["k_curve", "noise_cost", "leak"], beyond)
         from earnkeep.lessons.sweeps import sweep_part
 
-        return sweep_part(self.with_noise, part, self.base, self.settings)
+        found = sweep_part(self.with_noise, part, self.base, self.settings)
+        found["noise_cost"].facts["base"] = self.base
+        return found
 
     @result
     def k_curve_study(self) -> Study:
         from earnkeep.lessons.k_curve import k_curve
 
-        return k_curve(self._swept("k_curve"))
+        return k_curve(self._parts(self.sweep_part, "k_curve"))
 
     @result
     def noise_cost_study(self) -> Study:
         from earnkeep.lessons.noise_cost import noise_cost
 
-        parts = self._swept("noise_cost")
-        return noise_cost(parts, self.base, self.settings.noise.tolerable_cost)
+        parts = self._parts(self.sweep_part, "noise_cost")
+        base = max((part.facts.get("base", []) for part in parts), key=len)
+        return noise_cost(parts, base, self.settings.noise.tolerable_cost)
 
     @result
     def leak_study(self) -> Study:
         from earnkeep.lessons.leak import leak
 
-        return leak(self._swept("leak"))
+        return leak(self._parts(self.sweep_part, "leak"))
 
-    def _swept(self, name: str) -> list[Study]:
-        return self._parts(lambda part: self.sweep_part(part)[name])
+    def _beyond(self, part: Part) -> Study | None:
+        """Most row counts are above a small table's, and to say so takes no imports."""
+        if part.rows and part.rows > (rows := self.split_study.facts["fit"]):
+            return Study({}, {"left_out": f"row counts above the {rows:,} fit rows that there are"})
+        return None
 
-    def _parts(self, sweep: Callable[[Part], Study]) -> list[Study]:
-        return [sweep(part) for part in catalogue.parts(self.settings)]
+    def _parts(self, sweep: Callable[[Part], dict[str, Study]], name: str) -> list[Study]:
+        return [sweep(part)[name] for part in catalogue.parts(self.settings)]
 
     # Showing the results
 
@@ -409,7 +431,8 @@ class Analysis:
         study = self.study(entry.study)
         results = {**study.tables, "facts": plain(study.facts)}
         if entry.needs_test_rows:
-            return results | self.scored("main")._asdict() | {"test": self.score}
+            predictions = self.scored("main").test_predictions
+            return results | {"test": self.score, "test_predictions": predictions}
         return results
 
     @result

@@ -11,6 +11,14 @@ class Part(NamedTuple):
     rows: int | None  # None is all the fit rows
     repeats: range
 
+    def __str__(self) -> str:
+        return f"{self.rows or 'all'}/{self.repeats[0]}-{self.repeats[-1]}"
+
+    @classmethod
+    def named(cls, text: str) -> "Part":
+        rows, first, last = text.replace("/", "-").split("-")
+        return cls(None if rows == "all" else int(rows), range(int(first), int(last) + 1))
+
 
 class Study(NamedTuple):
     tables: str

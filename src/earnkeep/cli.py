@@ -1,15 +1,18 @@
 """The `earnkeep` command."""
 
 import argparse
+import hashlib
 import json
 import os
+import runpy
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from earnkeep.errors import InputError
-from earnkeep.pipeline import workflow_root
+from earnkeep.pipeline import ORDERS, workflow_root
 
 COUNTED = {
     "gap": "a gap",
@@ -37,6 +40,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(f"earnkeep: {error}{how}")
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os._exit(0)
+    except OSError as error:
+        sys.exit(f"earnkeep: cannot use {error.filename or 'this folder'}: {error.strerror}")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -55,7 +60,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     run.add_argument("--target", metavar="COLUMN", help="the column to predict")
     run.add_argument("--name", help="of the result folders; by default the file's name")
-    run.add_argument("--config", "-C", nargs="+", action="extend", default=[], metavar="KEY=VALUE")
+    run.add_argument("--weight", metavar="COLUMN", help="sampling or importance weights")
+    run.add_argument("--exposure", metavar="COLUMN", help="what a count is proportional to")
+    many: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+    run.add_argument("--config", "-C", metavar="KEY=VALUE", **many)
+    run.add_argument("--configfile", "--configfiles", type=Path, metavar="FILE", **many)
+    run.add_argument("--directory", "-d", type=Path, help="write there, and not into this folder")
+    run.add_argument("--report", nargs="?", const="report.html", help=argparse.SUPPRESS)
     run.add_argument("--profile", help="a Snakemake profile; `slurm` is the bundled one")
 
     init = commands.add_parser("init", help="print a config to refine, with the inferred kinds")
@@ -77,54 +88,62 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _run(options: argparse.Namespace, flags: list[str]) -> None:
-    root, config = workflow_root(), list(options.config)
-    table = _take_table(flags, options.target)
-    if table is None and not config and not _mentions(flags, "--configfile"):
-        if "--unlock" not in flags:
-            raise InputError("give a table and --target, or --configfile FILE")
-        config = ["run=[]"]  # or the bundled datasets would get folders here
-    named = {"data": table, "target": options.target, "name": options.name}
-    config += [f"{key}={_as_text(value)}" for key, value in named.items() if value is not None]
-    if options.read:
-        from earnkeep.pipeline.resolve import read_settings
+    """The user's text travels in a file, since a cluster's shell would act on a command line."""
+    from earnkeep.pipeline import files
 
-        config.append(f"read={read_settings({}, options.read).model_dump_json(exclude_unset=True)}")
+    root, folder = workflow_root(), options.directory or Path()
+    text = json.dumps(_settings(options, flags, folder))
+    config = folder / ORDERS / f"config-{hashlib.sha256(text.encode()).hexdigest()[:20]}.json"
+    files.write(config, text)
 
-    # -P: a module in the user's folder must not shadow one of ours.
-    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(root / "Snakefile")]
+    command = ["--snakefile", root / "Snakefile", "--configfile", config, "--directory", folder]
     # Named outright, so that a folder called `default` or `profiles` here is not taken for it.
-    command += ["--workflow-profile", str(root / "profiles/default")]
+    command += ["--workflow-profile", root / "profiles/default"]
     if options.profile:
         bundled = root / "profiles" / options.profile
         is_bundled = bundled.is_dir() and not Path(options.profile).exists()
-        command += ["--profile", str(bundled) if is_bundled else options.profile]
+        command += ["--profile", bundled if is_bundled else options.profile]
     elif not _mentions(flags, "-j", "-c", "--jobs", "--cores"):
         command += ["--cores", "all"]
-    os.execv(sys.executable, [*command, *flags, *(["--config", *config] if config else [])])
+    if options.report:
+        command += ["--report", Path(options.report).absolute()]
+    sys.argv[1:] = [*map(str, command), *flags]
+    runpy.run_module("snakemake", run_name="__main__")
 
 
-def _take_table(flags: list[str], target: str | None) -> str | None:
+def _settings(options: argparse.Namespace, flags: list[str], folder: Path) -> dict[str, Any]:
+    from earnkeep.pipeline import config_file
+    from earnkeep.pipeline.resolve import read_settings
+
+    table = _take_table(flags, options)
+    if table is None and not options.config and not options.configfile:
+        if "--unlock" not in flags:
+            raise InputError("give a table and --target, or --configfile FILE")
+        return {"run": []}
+    if table and options.directory and not Path(table).expanduser().is_absolute():
+        table = os.path.relpath(Path(table).resolve(), folder.resolve())
+    named = {key: getattr(options, key) for key in ("target", "name", "weight", "exposure")}
+    if options.read:
+        named["read"] = read_settings({}, options.read).model_dump(exclude_unset=True)
+    given = config_file.load(*options.configfile)
+    given = config_file.merge(given, config_file.from_pairs(options.config))
+    named = {key: value for key, value in (named | {"data": table}).items() if value is not None}
+    return config_file.merge(given, named)
+
+
+def _take_table(flags: list[str], options: argparse.Namespace) -> str | None:
     """The table is the first word, or else the first that is a file: others are Snakemake's."""
     is_first = bool(flags) and not flags[0].startswith("-")
-    if target is None:
-        if is_first and Path(flags[0]).is_file() and not _mentions(flags, "--configfile"):
+    if options.target is None:
+        if is_first and Path(flags[0]).is_file() and not options.configfile:
             raise InputError("name the column to predict: earnkeep run TABLE --target COLUMN")
         return None
-    files = [
-        at
-        for at, word in enumerate(flags)
-        if Path(word).is_file() and flags[at - 1 : at] != ["--configfile"]
-    ]
+    files = [at for at, word in enumerate(flags) if Path(word).is_file()]
     if not is_first and not files:
-        if _mentions(flags, "--configfile"):
+        if options.configfile:
             raise InputError("--target goes with a table. In a config file, set `target` there.")
         raise InputError("name the table: earnkeep run TABLE --target COLUMN")
     return flags.pop(0 if is_first else files[0])
-
-
-def _as_text(value: str) -> str:
-    """Snakemake strips outer quotes and reads the rest as YAML, which would change `007`."""
-    return f"!!str {json.dumps(value, ensure_ascii=False)} #"
 
 
 def _mentions(flags: list[str], *options: str) -> bool:
@@ -137,7 +156,7 @@ def _init(options: argparse.Namespace) -> None:
     from earnkeep.starter import starter_config
 
     read = read_settings({}, options.read)
-    name = name_for(name_of(str(options.table)), options.table)
+    name = name_for(name_of(str(options.table)), options.table, options.target)
     print(starter_config(name, options.table, options.target, read))
 
 
@@ -154,5 +173,6 @@ def _predict(options: argparse.Namespace) -> None:
     cells = read_cells(options.table, read)
     predicted = model.predict(cells, read)
     write_csv(beside(cells, predicted), sys.stdout.buffer, *dialect_of(cells, read))
+    print(f"Predicted {model.target!r} for {names.count(len(cells), 'row')}", file=sys.stderr)
     for kind, rows in predicted.attrs["counts"].items():
         print(f"{names.count(rows, 'row')} with {COUNTED[kind]}", file=sys.stderr)

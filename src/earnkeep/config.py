@@ -1,10 +1,12 @@
 """Every setting, with its type and default. Imports stay light: each cluster job loads this."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -32,14 +34,29 @@ def _not_a_flag(value: Any) -> Any:
     return float(value) if isinstance(value, str) and value[:1].isdigit() else value
 
 
+def folder_name(text: str, most_bytes: int) -> str:
+    """What is safe of `text` in any path or command: the letters and digits of any script."""
+    safe = "".join(c if _is_safe(c) else " " for c in text)
+    return "_".join(safe.split()).encode()[:most_bytes].decode(errors="ignore").strip("_.-")
+
+
+def _is_safe(character: str) -> bool:
+    return character in "_.-" or unicodedata.category(character)[0] in "LMN"
+
+
+def _names_a_folder(name: str) -> str:
+    if not all(map(_is_safe, name)) or name[:1] in ".-" or len(name.encode()) > 230:
+        raise ValueError("names a folder, so use only letters, digits, _ . and -")
+    return name
+
+
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Count = Annotated[Whole, Field(ge=1)]
 Natural = Annotated[Whole, Field(ge=0)]
 Seed = Annotated[Whole, Field(ge=0, le=2**31)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Names = Annotated[list[str], BeforeValidator(_listed)]
-# Datasets and decisions name folders, so their names are safe in any path or command.
-FolderName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$", max_length=100)]
+FolderName = Annotated[str, AfterValidator(_names_a_folder)]
 SelectorName = Literal[
     "kbest", "rfe", "rfe_standardized", "lasso", "forward", "backward", "best_subset"
 ]

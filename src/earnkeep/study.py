@@ -1,7 +1,7 @@
 """What every study returns."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any, NamedTuple, ParamSpec
 
@@ -11,7 +11,7 @@ Arguments = ParamSpec("Arguments")
 
 
 class Study(NamedTuple):
-    tables: dict[str, Any]  # each a DataFrame, or its rows as dicts
+    tables: Mapping[str, Any]  # each a DataFrame, or its rows as dicts
     facts: dict[str, Any]
 
 

@@ -1,108 +1,96 @@
-"""What the user reads in the terminal: a plain refusal, or the answer."""
+"""What the user reads in the terminal: progress, then the answer or a plain refusal."""
 
 import logging
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from earnkeep.errors import InputError
-from earnkeep.pipeline import catalogue, config_file, folders
-from earnkeep.pipeline.job import REFUSED
-from earnkeep.pipeline.plan import Plan
+from snakemake_interface_logger_plugins.common import LogEvent
 
-INTERRUPTED = f"{REFUSED}interrupted. The same command goes on from here."
-CHATTER_EVENTS = ("job_info", "group_info", "job_started", "job_finished", "resources_info")
-CHATTER = (
-    "Select jobs",
-    "Using shell",
-    "Conda environments",
-    "Group jobs",
-    "Assuming unrestricted",
-)
+from earnkeep.pipeline import REFUSED
+
+BAR_WIDTH, PLAIN_LINES = 30, 4
 
 
 class Console(logging.Filter):
-    """Makes the plan, and stands between Snakemake's log and the user."""
+    """Stands between Snakemake's log and the terminal, and goes by each record's event and level.
 
-    def __init__(self, workflow: Any) -> None:
-        from snakemake.logging import logger
+    The log file keeps everything, and so does the terminal unless it `is_brief`.
+    """
 
+    def __init__(self, logger: logging.Logger, *, is_brief: bool) -> None:
         super().__init__()
-        self._workflow = workflow
-        self._refusals: dict[str, None] = {}
-        with _plainly():
-            for path in workflow.config_settings.configfiles:
-                config_file.refuse_repeated_keys(path)
-            root, given = Path(workflow.basedir), workflow.config_settings.overwrite_config
-            self.plan = Plan(root, given, in_charge=workflow.is_main_process)
-        # The log file keeps everything, and so does the terminal under -n or --verbose.
-        output = workflow.output_settings
-        if workflow.is_main_process and not (output.dryrun or output.verbose):
-            for handler in logger.handlers:
-                if handler.name == "DefaultStreamHandler":
-                    handler.addFilter(self)
-
-    def start(self) -> None:
-        dag = self._workflow.dag
-        with _plainly():
-            self.plan.fetch_missing()
-            for job in dag.jobs:
-                if job.name == "columns" and not dag.needrun(job):
-                    self.plan.check_names(job.wildcards.dataset)
-
-    def finish(self) -> None:
-        """Give the answer for each dataset that is now built whole."""
-        for name in self._built_whole():
-            folders.drop_outdated(name, catalogue.everything(name, self.plan.datasets[name]))
-            results = Path("results", name)
-            print(f"\n{(results / 'work/test_summary.txt').read_text(encoding='utf-8')}")
-            print(f"  Report   {results / 'report.html'}\n  Figures  {Path('figures', name)}/")
-            print(f"  Model    {results / 'decisions/main/model.json'}")
-        for name in self.plan.absent:
-            print(f"\n{name} is not downloaded. To get it: snakemake -j8 --config 'run=[{name}]'")
-
-    def fail(self) -> None:
-        if self._refusals:
-            _stop("\n".join(self._refusals))
+        self.refusals: dict[str, None] = {}
+        self.is_executing = self.is_on_cluster = self.has_errors = self.is_silenced = False
+        self._is_brief, self._lines, self._has_bar = is_brief, 0, False
+        self._last_note = ""
+        self._held: list[logging.LogRecord] = []
+        streams = (h for h in logger.handlers if isinstance(h, logging.StreamHandler))
+        self._terminals = [h for h in streams if not isinstance(h, logging.FileHandler)]
+        for handler in self._terminals:
+            handler.addFilter(self)
 
     def filter(self, record: logging.LogRecord) -> bool:
-        message, event = str(record.msg), str(getattr(record, "event", "")).lower()
-        if message.startswith("Nothing to be done"):
-            self.finish()  # Snakemake calls no handler in that case
-        if message.startswith("Terminating processes on user request"):
-            self._refusals[INTERRUPTED] = None
-        if record.levelno < logging.ERROR:
-            is_chatter = event.endswith(CHATTER_EVENTS) or message.startswith(CHATTER)
-            return not is_chatter and not self._refusals
-        for log in map(Path, getattr(record, "log", None) or []):
+        event = getattr(record, "event", None)
+        self.is_executing |= event == LogEvent.WORKFLOW_STARTED
+        self.is_on_cluster |= event == LogEvent.RESOURCES_INFO and hasattr(record, "nodes")
+        self.has_errors |= record.levelno >= logging.ERROR
+        is_refusal = event == LogEvent.JOB_ERROR and self._note_refusal(getattr(record, "log", []))
+        if not self._is_brief or not self.is_executing:
+            return True
+        if is_refusal or self.is_silenced:
+            return False
+        if event == LogEvent.PROGRESS:
+            self._show_progress(vars(record)["done"], vars(record)["total"])
+        elif event == LogEvent.JOB_ERROR or (
+            record.levelno == logging.WARNING and not self.refusals
+        ):
+            self.end_bar()
+            return True
+        elif record.levelno >= logging.ERROR:
+            self._held.append(record)  # that a script has failed may turn out to be a refusal
+        elif event is None:
+            self._last_note = record.getMessage()
+        return event == LogEvent.SHELLCMD
+
+    def release(self) -> None:
+        """Show the errors that were held back, and any that follow."""
+        self.end_bar()
+        self._is_brief = False
+        while self._held:
+            record = self._held.pop(0)
+            for handler in self._terminals:
+                handler.handle(record)
+
+    def say_why_idle(self) -> None:
+        if self._last_note:
+            print(self._last_note, file=sys.stderr)
+
+    def end_bar(self) -> None:
+        if self._has_bar:
+            print(file=sys.stderr)
+        self._has_bar = False
+
+    def _note_refusal(self, logs: Iterable[str]) -> bool:
+        for log in map(Path, logs):
             text = log.read_text(encoding="utf-8", errors="replace") if log.is_file() else ""
             if REFUSED in text:
-                self._refusals[text[text.index(REFUSED) :].strip()] = None
-                return False
-        if INTERRUPTED in self._refusals:
-            return False
-        # That a script has failed says nothing that its log does not.
-        return hasattr(record, "log") or not (self._refusals or "exit status 1." in message)
+                self.refusals[text[text.index(REFUSED) :].strip()] = None
+                return True
+        return False
 
-    def _built_whole(self) -> list[str]:
-        reported = {
-            job.wildcards.dataset for job in self._workflow.dag.jobs if job.name == "report"
-        }
-        return [name for name in self.plan.datasets if name in reported]
-
-
-@contextmanager
-def _plainly() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        _stop(f"{REFUSED}{error}")
-    except OSError as error:
-        _stop(f"{REFUSED}cannot use {error.filename or 'this folder'}: {error.strerror}")
+    def _show_progress(self, done: int, total: int) -> None:
+        count = f"{done} of {total} steps"
+        if sys.stderr.isatty():
+            self._has_bar, bar = True, "#" * (BAR_WIDTH * done // total)
+            print(f"\r[{bar:{BAR_WIDTH}}] {count}", end="", file=sys.stderr, flush=True)
+        elif (lines := PLAIN_LINES * done // total) > self._lines:
+            self._lines = lines
+            print(count, file=sys.stderr, flush=True)
 
 
-def _stop(message: str) -> None:
-    print(f"\n{message}", file=sys.stderr)
-    sys.exit(1)
+def show_answer(name: str) -> None:
+    results = Path("results", name)
+    print(f"\n{(results / 'work/test_summary.txt').read_text(encoding='utf-8')}")
+    print(f"  Report   {results / 'report.html'}\n  Figures  {Path('figures', name)}/")
+    print(f"  Model    {results / 'decisions/main/model.json'}")

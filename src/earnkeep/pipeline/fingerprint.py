@@ -1,43 +1,61 @@
 """Digests of the code and the data that a job depends on, which Snakemake does not track."""
 
+import ast
 import hashlib
 import re
+from collections.abc import Iterable
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 
+from earnkeep.catalogue import FIGURES
+from earnkeep.pipeline import paths
+from earnkeep.pipeline.steps import Step
+from earnkeep.provenance import LIBRARIES, sha256, version
+
 PACKAGE = Path(__file__).resolve().parents[1]
+# Every job loads these two, but depends only on the parts that it uses.
+ANALYSIS, CATALOGUE = PACKAGE / "analysis.py", PACKAGE / "catalogue.py"
 # A pattern, since parsing every module would double the time of a run with nothing to do.
 IMPORT = re.compile(rb"^ *(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
-# The libraries whose version can change a result, by the name that imports them.
-LIBRARIES = {
-    "chardet": "chardet",
-    "clevercsv": "clevercsv",
-    "jinja2": "jinja2",
-    "matplotlib": "matplotlib",
-    "numba": "numba",
-    "numpy": "numpy",
-    "pandas": "pandas",
-    "pyarrow": "pyarrow",
-    "python_calamine": "python-calamine",
-    "scipy": "scipy",
-    "simpleeval": "simpleeval",
-    "sklearn": "scikit-learn",
-}
 HASH_UP_TO = 2**25
 
 
-def code(*sources: Path) -> dict[str, str]:
-    """A digest of `sources` and every module that they import, and their libraries' versions."""
-    files, libraries, waiting = set[Path](), set[str](), list(sources)
+def step(step: Step) -> tuple[str, set[str]]:
+    """As `code`, for a job and the methods of `Analysis` behind its results."""
+    methods, made = _methods(), {key[0] for key in step.makes}
+    # A saved result is a file, so its own code matters only to the step that makes it.
+    used, waiting = set[str](), list(made)
     while waiting:
-        if (source := waiting.pop()) not in files:
-            files.add(source)
+        if (name := waiting.pop()) in methods and name not in used:
+            used.add(name)
+            asked = re.findall(r"self\.(\w+)", methods[name].decode())
+            waiting += [other for other in asked if other not in {*paths.FILES, "figure"}]
+    sources = [PACKAGE / "pipeline/job.py"]
+    for name, *arguments in step.makes:
+        if name == "figure":
+            sources.append(PACKAGE / f"report/figures/{FIGURES[arguments[0]].module}.py")
+        elif name == "page":
+            sources += [CATALOGUE, *(PACKAGE / "report/templates").glob("*.*")]
+    return code(*map(_read, sources), *(methods[name] for name in used))
+
+
+def code(*sources: bytes) -> tuple[str, set[str]]:
+    """A digest of `sources` and every module that they import, and the libraries that they use."""
+    seen, libraries, waiting = set[bytes](), set[str](), list(sources)
+    while waiting:
+        if (source := waiting.pop()) not in seen:
+            seen.add(source)
             modules, outside = _imports(source)
             waiting += modules
             libraries |= outside
-    digest = hashlib.sha256(b"".join(sorted(_digest(file) for file in files))).hexdigest()
-    return {"source": digest} | {name: version(name) for name in sorted(libraries)}
+    return hashlib.sha256(b"".join(sorted(map(_digest, seen)))).hexdigest(), libraries
+
+
+def versions(libraries: Iterable[str], environment: Path | None) -> dict[str, str]:
+    """Jobs that run in a conda `environment` do not use the libraries of this process."""
+    if environment:
+        return {environment.name: sha256(environment)}
+    return {name: version(name) for name in sorted(libraries)}
 
 
 def table(path: Path) -> str | None:
@@ -50,28 +68,22 @@ def table(path: Path) -> str | None:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+@cache
+def _methods() -> dict[str, bytes]:
+    source = _read(ANALYSIS)
+    lines, classes = source.splitlines(), ast.parse(source).body
+    (analysis,) = (c for c in classes if isinstance(c, ast.ClassDef) and c.name == "Analysis")
+    return {
+        method.name: b"\n".join(lines[method.lineno - 1 : method.end_lineno])
+        for method in analysis.body
+        if isinstance(method, ast.FunctionDef)
+    }
 
 
 @cache
-def version(distribution: str) -> str:
-    try:
-        return metadata.version(distribution)
-    except metadata.PackageNotFoundError:  # under --sdm conda, only the jobs have it
-        return "not installed"
-
-
-@cache
-def _digest(source: Path) -> bytes:
-    return hashlib.sha256(source.read_bytes()).digest()
-
-
-@cache
-def _imports(source: Path) -> tuple[list[Path], set[str]]:
+def _imports(source: bytes) -> tuple[list[bytes], set[str]]:
     modules, libraries = [], set()
-    for origin, members, plain in IMPORT.findall(source.read_bytes()):
+    for origin, members, plain in IMPORT.findall(source):
         top, *inner = (origin or plain).decode().split(".")
         if top in LIBRARIES:
             libraries.add(LIBRARIES[top])
@@ -79,9 +91,14 @@ def _imports(source: Path) -> tuple[list[Path], set[str]]:
             home = PACKAGE.joinpath(*inner)
             modules += [home.with_suffix(".py"), home / "__init__.py"] if inner else []
             modules += [home / f"{member}.py" for member in re.findall(r"\w+", members.decode())]
-    return [module for module in modules if _exists(module)], libraries
+    return [_read(module) for module in modules if module not in (ANALYSIS, CATALOGUE)], libraries
 
 
 @cache
-def _exists(path: Path) -> bool:
-    return path.is_file()
+def _read(path: Path) -> bytes:
+    return path.read_bytes() if path.is_file() else b""
+
+
+@cache
+def _digest(source: bytes) -> bytes:
+    return hashlib.sha256(source).digest()

@@ -1,97 +1,70 @@
-"""What every script needs: its settings, its inputs as objects, and a log."""
+"""One job: carry out an order, and leave a receipt. Failures go to the rule's log."""
 
 import errno
 import gc
 import logging
-import sys
-from functools import reduce
 from pathlib import Path
-from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any
 
+from earnkeep.config import Dataset
 from earnkeep.errors import InputError
-from earnkeep.pipeline import files
+from earnkeep.pipeline import REFUSED, files, folders, paths
+from earnkeep.pipeline.paths import Key
+from earnkeep.pipeline.saved import SavedAnalysis
 
-if TYPE_CHECKING:
-    from earnkeep.config import Dataset, Decision
-
-REFUSED = "earnkeep: "  # starts the line of a log that is meant for the user
 NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+OF_THE_COLUMNS: list[Key] = [("schema",), ("columns_study",), ("training",)]
 
 
-class Job:
-    """Wraps a script's `snakemake` object. Inside `with`, failures go to the rule's log."""
-
-    def __init__(self, snakemake: Any) -> None:
-        self.input, self.output = snakemake.input, snakemake.output
-        self.wildcards = snakemake.wildcards
-        self._log = Path(snakemake.log[0])
-        self.params: dict[str, Any] = files.read(self.input.settings)
-
-    def __enter__(self) -> Self:
-        gc.freeze()  # a short job would otherwise spend a tenth of its time tracing its imports
-        logging.basicConfig(
-            filename=self._log, filemode="w", format="%(message)s", encoding="utf-8", force=True
-        )
-        logging.getLogger("earnkeep").setLevel(logging.INFO)
-        logging.captureWarnings(True)
-        return self
-
-    def __exit__(
-        self, kind: object, error: BaseException | None, traceback: TracebackType | None
-    ) -> None:
-        if error is None:
-            return
-        if isinstance(error, InputError):
-            logging.error("%s%s: %s", REFUSED, self.wildcards.dataset, error)
-        elif isinstance(error, OSError) and error.errno in NO_ROOM:
-            logging.error("%sthere is no room to write %s.", REFUSED, self.output[0])
+def run(order_file: str, receipt: str, log: str, part: str = "") -> bool:
+    """Whether it has succeeded. `part` is the job's share of a sweep."""
+    logging.basicConfig(filename=log, filemode="w", format="%(message)s", encoding="utf-8")
+    logging.getLogger("earnkeep").setLevel(logging.INFO)
+    logging.captureWarnings(True)
+    order = files.read(order_file)
+    try:
+        _carry_out(order, part)
+        files.write(receipt, Path(order_file).read_bytes())
+    except InputError as error:
+        logging.error("%s%s: %s", REFUSED, order["dataset"], error)
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in NO_ROOM:
+            logging.error("%sthere is no room to write in results/%s.", REFUSED, order["dataset"])
         else:
-            logging.error("The job failed.", exc_info=error)
-        sys.exit(1)
-
-    @property
-    def settings(self) -> "Dataset":
-        """Only what the rule declares. Reading any other is an error, not a stale result."""
-        from earnkeep.config import Dataset
-
-        declared = self.params["settings"]
-        placeholders = {"target": "", "path": None if declared.get("synthetic") else ""}
-        return _restricted(Dataset.model_validate(placeholders | declared), declared)
-
-    @property
-    def decision(self) -> "Decision":
-        from earnkeep.config import Decision
-
-        return Decision.model_validate(self.params["decision"])
-
-    def read(self, name: str) -> Any:
-        return files.read(self.input[name])
-
-    def read_all(self) -> dict[str, Any]:
-        """Every input but the settings. A name such as `a/b` gives a nested dict."""
-        found: dict[str, Any] = {}
-        for name in self.input.keys():  # noqa: SIM118 (iterating gives the paths)
-            *outer, last = name.split("/")
-            if name != "settings":
-                reduce(lambda inner, key: inner.setdefault(key, {}), outer, found)[last] = (
-                    self.read(name)
-                )
-        return found
-
-    def write(self, **contents: Any) -> None:
-        for name, content in contents.items():
-            files.write(self.output[name], content)
-
-    def save(self, findings: tuple[dict[str, Any], dict[str, Any]]) -> None:
-        tables, facts = findings
-        self.write(**tables, facts=facts)
+            logging.exception("The job failed.")
+    else:
+        return True
+    return False
 
 
-def _restricted(settings: Any, declared: dict[str, Any]) -> Any:
-    for name, value in list(vars(settings).items()):
-        if name not in declared:
-            del vars(settings)[name]
-        elif hasattr(value, "model_fields_set"):
-            _restricted(value, declared[name])
+def _carry_out(order: dict[str, Any], part: str) -> None:
+    name, table, settings = order["dataset"], Path(order.get("table", "")), _settings(order)
+    reads, makes = (
+        [tuple(part if word == paths.PART else word for word in key) for key in order[side]]
+        for side in ("reads", "makes")
+    )
+    first = [key for key in makes if key not in OF_THE_COLUMNS]
+    SavedAnalysis(table, settings, name, reads, first).save()
+    if first != makes:
+        gc.collect()  # the table is saved and let go, before the training rows are read back
+        analysis = SavedAnalysis(table, settings, name, first, OF_THE_COLUMNS)
+        analysis.schema.roster.check(files.read(folders.named_columns(name)))
+        analysis.save()
+        files.write(folders.roster(name), analysis.schema.roster._asdict())
+
+
+def _settings(order: dict[str, Any]) -> Dataset:
+    """Only what the step lists. Reading any other is an error, not a stale result."""
+    listed = order["settings"]
+    placeholders = {"target": "", "path": None if listed.get("synthetic") else ""}
+    return _restricted(Dataset.model_validate(placeholders | listed), listed)
+
+
+def _restricted(settings: Any, listed: dict[str, Any]) -> Any:
+    fields = settings if isinstance(settings, dict) else vars(settings)
+    for name, value in list(fields.items()):
+        if name not in listed:
+            del fields[name]
+        elif name == "decisions" or hasattr(value, "model_fields_set"):
+            _restricted(value, listed[name])
     return settings

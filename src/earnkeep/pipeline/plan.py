@@ -1,171 +1,175 @@
-"""What the Snakefile knows about a run: its datasets, their settings files and their targets.
+"""What the Snakefile knows about a run: its datasets, their rules and their targets.
 
-A job's settings, with a digest of its code, are an input file that is rewritten only when it
-changes. So Snakemake's plain rule, to rebuild what is older than its inputs, does the rest,
-with or without the records in `.snakemake/`.
+Snakemake sees neither the library's code nor a table whose date has gone backwards, and forgets
+params with `.snakemake/`. So each job takes an order, a file with its settings and the digests
+of its code and table, and leaves a copy as its receipt. An order is always newer than any
+result, but is marked `ancient` where the receipt equals it.
 """
 
+import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
+import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from earnkeep.config import Columns, Dataset, Method
+from snakemake.io import ancient, report
+from snakemake.ioflags import update
+
+from earnkeep import catalogue
 from earnkeep.data.roster import NAMING, Roster
 from earnkeep.errors import InputError
-from earnkeep.pipeline import catalogue, files, fingerprint, folders
-from earnkeep.pipeline.resolve import resolve
+from earnkeep.pipeline import ORDERS, files, fingerprint, folders, paths, resources
+from earnkeep.pipeline.paths import PART
+from earnkeep.pipeline.resolve import Request
+from earnkeep.pipeline.steps import Step, steps
 
-SPLIT = ("split.validation", "split.seed")
-PREPARATION = ("min_level_rows", "max_levels", "whole_columns", "subset_nodes")
-METHOD = tuple(Method.model_fields)
-COLUMNS = tuple(Columns.model_fields)
-READING = (
-    *("split", "transform", "family", "positive", "weight", "exposure", "match_case"),
-    *("columns", "keep", "drop", "nominal", "ordinal", "derived"),
-)
-SAMPLING = ("study_rows", "sample_seed")
-SWEEP = ("sample_seed", "sweep_validation_rows", *PREPARATION)
 
-Extra = Callable[[str], Mapping[str, Any]]
-Listing = Callable[[str, Dataset], dict[str, str]]
-InputFunction = Callable[[Any], Mapping[str, Any]]
+class Rule:
+    """One step for one dataset, in the terms of a Snakemake rule."""
+
+    def __init__(self, plan: "Plan", dataset: str, step: Step) -> None:
+        self.dataset, self.step = dataset, step
+        self.name = f"{step.name}_{dataset}" if len(plan.datasets) > 1 else step.name
+        self.part = PART if step.in_parts else ""
+        self.group = "sweep" if step.in_parts else None
+        job = f"{step.name}/{PART}" if step.in_parts else step.name
+        self.log = f"results/{dataset}/logs/{job}.log"
+        self.receipt = (folders.STATE / dataset / f"{job}.json").as_posix()
+        self.reads, self.makes = (paths.every(dataset, keys) for keys in (step.reads, step.makes))
+        self.resources = resources.needs(plan.datasets[dataset], plan.tables.get(dataset))
+        self.wanted: set[Path] = set()  # the receipts of the jobs that this run's targets need
+        self._text = files.to_json(plan.order(dataset, step)).encode()
+        self._order = ORDERS / f"{hashlib.sha256(self._text).hexdigest()[:20]}.json"
+        if plan.in_charge or not self._order.is_file():
+            files.write(self._order, self._text)
+
+    def order(self, wildcards: Any) -> str:
+        self.wanted.add(receipt := Path(self.receipt.format_map(wildcards)))
+        order = self._order.as_posix()
+        return ancient(order) if self._matches(receipt) else order
+
+    def is_done(self) -> bool:
+        return all(map(self._matches, self.wanted))
+
+    def sign_touched(self) -> None:
+        """`--touch` declares results up to date, but only renews the dates of their receipts."""
+        for receipt in self.wanted:
+            if not self._matches(receipt) and _times([receipt]) > _times([self._order]):
+                files.write(receipt, self._text)
+
+    def _matches(self, receipt: Path) -> bool:
+        return receipt.is_file() and receipt.read_bytes() == self._text
+
+    @property
+    def outputs(self) -> Iterator[str]:
+        for key in self.step.makes:
+            for part, path in paths.of(self.dataset, key).items():
+                if part == "png":
+                    labels = {"figure": Path(path).stem, "shows": catalogue.FIGURES[key[1]].caption}
+                    yield report(path, category=self.dataset, labels=labels)
+                elif key == ("page",):
+                    labels = {"figure": "report", "shows": "The whole answer, on one page."}
+                    yield report(path, category=self.dataset, labels=labels)
+                else:
+                    yield update(path) if _is_kept(path) else path
 
 
 class Plan:
-    def __init__(self, root: Path, given: Mapping[str, Any], *, in_charge: bool) -> None:
-        """Only the process `in_charge` writes; a cluster job parses the Snakefile too."""
-        self.root, self._in_charge = root, in_charge
-        self.datasets, self.tables, self.absent, named_after_file = resolve(root, given)
-        if named_after_file:
-            ((name, dataset),) = self.datasets.items()
-            free = folders.name_for(name, self.tables[name])
-            self.datasets, self.tables = {free: dataset}, {free: self.tables[name]}
+    def __init__(self, root: Path, request: Request, *, in_charge: bool, conda: bool) -> None:
+        """A job on a cluster parses the Snakefile too, and is not `in_charge`."""
+        self.root, self.in_charge, self._conda = root, in_charge, conda
+        self.datasets, self.tables, self.absent = request.datasets, request.files, request.absent
+        job = fingerprint.PACKAGE / "pipeline/__main__.py"
+        # -P: a module beside that file, or in the user's folder, must not shadow a library.
+        self.command = ["python" if conda else sys.executable, "-P", str(job)]
         self._dumps = {name: dataset.model_dump() for name, dataset in self.datasets.items()}
-        self._writers: list[Callable[[], None]] = []
-        for name in self.datasets if in_charge else ():
-            folders.claim(name, self.tables.get(name))
+        self._digests = {name: fingerprint.table(path) for name, path in self.tables.items()}
+        for name in self.datasets:
+            folders.check(name, self.tables.get(name))
+        self.rules = [
+            Rule(self, name, step)
+            for name, dataset in self.datasets.items()
+            for step in steps(dataset)
+        ]
 
-    def settings(
-        self,
-        rule: str,
-        *keys: str,
-        extra: Extra | None = None,
-        variant: str = "",
-        code: Iterable[Path] = (),
-    ) -> str:
-        """The pattern of a rule's settings files, which hold `keys` and any `extra` values."""
-        pattern = str(folders.STATE / "{dataset}" / rule / variant) + ".json"
+    def order(self, name: str, step: Step) -> dict[str, Any]:
+        source, libraries = fingerprint.step(step)
+        environment = self.root / "envs/earnkeep.yaml" if self._conda else None
+        order: dict[str, Any] = {
+            "dataset": name,
+            "makes": step.makes,
+            "reads": step.reads,
+            "settings": _pick(self._dumps[name], step.settings),
+            "code": source,
+            "libraries": fingerprint.versions(libraries, environment),
+        }
+        if step.name in ("table", "report"):
+            table = self.tables.get(name) or paths.of(name, ("synthetic",))["synthetic"]
+            order |= {"table": os.fspath(table), "digest": self._digests.get(name)}
+        return order
 
-        def write() -> None:
-            digest = fingerprint.code(self.root / "workflow/scripts" / f"{rule}.py", *code)
-            for name, dump in self._dumps.items():
-                content = {"settings": _pick(dump, keys), "code": digest}
-                _write_if_changed(
-                    pattern.format(dataset=name), content | dict(extra(name) if extra else {})
-                )
+    def everything(self, name: str | None = None) -> list[str]:
+        """Every published file. Those in `work/` are made when a step needs them."""
+        made = (path for rule in self.rules if name in (None, rule.dataset) for path in rule.makes)
+        return [path for path in made if path.split("/")[2] != "work" or path.endswith(".txt")]
 
-        if self._in_charge:
-            write()
-            self._writers.append(write)
-        return pattern
+    def only(self, study: str) -> Iterator[str]:
+        """The files of one study, with its figures."""
+        studies = ("split", "columns") if study == "columns" else (study,)
+        for rule in self.rules:
+            for key in rule.step.makes:
+                if _study_of(key) in studies:
+                    yield from paths.of(rule.dataset, key).values()
 
-    def decision_settings(self, rule: str, *keys: str) -> str:
-        """As `settings`, with a file for each decision, so that changing one spares the rest."""
-        for name in dict.fromkeys(
-            n for dataset in self.datasets.values() for n in dataset.decisions
-        ):
-            self.settings(rule, *keys, extra=self.decision(name), variant=name)
-        return str(folders.STATE / "{dataset}" / rule / "{decision}.json")
+    def start(self) -> None:
+        for rule in self.rules:
+            if rule.step.name == "table" and rule.wanted:
+                name = rule.dataset
+                folders.claim(name, self.tables.get(name), self.datasets[name].target)
+                files.write(folders.named_columns(name), _pick(self._dumps[name], NAMING))
+                if rule.is_done():
+                    self._check_names(name)
 
-    def figure_settings(self) -> str:
-        """A file for each figure, so that editing one plot module redraws only its figures."""
-        for name, figure in catalogue.FIGURES.items():
-            module = fingerprint.PACKAGE / "report/figures" / f"{figure.module}.py"
-            self.settings("figure", extra=partial(self._figure, name), variant=name, code=[module])
-        return str(folders.STATE / "{dataset}" / "figure" / "{figure}.json")
-
-    def _figure(self, figure: str, name: str) -> dict[str, Any]:
-        dataset, module = self.datasets[name], catalogue.FIGURES[figure].module
-        source = f"{name} (synthetic)" if dataset.synthetic else name
-        about = {"source": source, "target": dataset.target, "transform": dataset.transform}
-        return {"figure": {"module": module, "name": figure, **about}}
-
-    def decision(self, name: str) -> Extra:
-        return lambda dataset: {"decision": self._dumps[dataset]["decisions"].get(name)}
-
-    def source(self, name: str) -> dict[str, Any]:
-        """A table is tracked by its digest, since a file's date can go backwards."""
-        if name not in self.tables:
-            return {"table": f"results/{name}/synthetic.csv", "digest": None}
-        path = self.tables[name]
-        return {"table": os.fspath(path), "digest": fingerprint.table(path)}
-
-    def origins(self, name: str) -> dict[str, Any]:
-        return self.source(name) | {"config": self._dumps[name]}
-
-    def listing(self, files_of: Listing) -> Extra:
-        """For a rule that gathers files, which must run again when one leaves the list."""
-        return lambda name: {"files": files_of(name, self.datasets[name])}
-
-    def inputs(self, files_of: Listing) -> InputFunction:
-        return lambda wildcards: files_of(wildcards.dataset, self.datasets[wildcards.dataset])
-
-    def parts(self, study: str) -> InputFunction:
-        def paths(wildcards: Any) -> dict[str, list[str]]:
-            folder = f"results/{wildcards.dataset}/work/{study}"
-            shares = [f"{folder}/{share}" for share in _shares(self.datasets[wildcards.dataset])]
-            return {
-                "parts": [f"{share}.parquet" for share in shares],
-                "part_facts": [f"{share}.json" for share in shares],
-            }
-
-        return paths
-
-    def generated_table(self, wildcards: Any) -> dict[str, str]:
-        is_generated = wildcards.dataset not in self.tables
-        return {"table": self.source(wildcards.dataset)["table"]} if is_generated else {}
-
-    def noise_if_asked(self, pattern: str) -> InputFunction:
-        def path(wildcards: Any) -> dict[str, str]:
-            decision = self.datasets[wildcards.dataset].decisions[wildcards.decision]
-            return {"noise": pattern.format(dataset=wildcards.dataset)} if decision.noise else {}
-
-        return path
-
-    def named(self, wildcards: Any) -> dict[str, Any]:
-        return _pick(self._dumps[wildcards.dataset], NAMING)
-
-    def check_names(self, name: str) -> None:
-        """Refuse a wrong column name before any job starts, where `columns` will not run to do so.
-
-        This is no rule of its own, since every study would then run again whenever it did.
-        """
+    def _check_names(self, name: str) -> None:
+        """Refuse a wrong column name before any job starts, where `table` will not run to do so."""
         try:
-            if (roster := Path("results", name, "work/roster.json")).is_file():
+            if (roster := folders.roster(name)).is_file():
                 Roster(**files.read(roster)).check(self._dumps[name])
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
 
-    def fetch_missing(self) -> None:
-        """Not a rule's work: Snakemake deletes outputs, and a user's table is never deleted."""
-        from earnkeep.reading.download import download
+    def drop_stale(self) -> None:
+        """Delete what a partial run has left older than its inputs, so that a folder agrees."""
+        dropped: set[str] = set()
+        for rule in self.rules:
+            if not rule.step.in_parts and (made := _times(rule.makes)):
+                read = _times(path for path in rule.reads if not _is_kept(path))
+                is_older = min(made) < max(read, default=0)
+                if is_older or not dropped.isdisjoint(rule.reads):
+                    dropped.update(rule.makes)
+                    for path in [*rule.makes, rule.receipt]:
+                        Path(path).unlink(missing_ok=True)
 
-        for name, dataset in self.datasets.items():
-            if dataset.url and name in self.tables and not (path := self.tables[name]).exists():
-                files.write(
-                    path, download(dataset.url, str(path), dataset.sha256, dataset.download_seconds)
-                )
-                for write in self._writers:
-                    write()
+    def answered(self) -> list[str]:
+        """The datasets whose report this run asked for, and has."""
+        reports = (rule for rule in self.rules if rule.step.name == "report")
+        return [rule.dataset for rule in reports if rule.wanted and rule.is_done()]
 
 
-def _shares(dataset: Dataset) -> Iterator[str]:
-    for rows in dict.fromkeys(dataset.rows):
-        repeats = 1 if rows == "all" else dataset.repeats
-        for first in range(0, repeats, dataset.repeats_per_job):
-            yield f"{rows}/{first}-{min(first + dataset.repeats_per_job, repeats) - 1}"
+def _is_kept(path: str) -> bool:
+    """Snakemake first deletes a job's outputs. These it restores, with a new date, on a refusal."""
+    return path.endswith(("/splits.csv", "/columns.csv"))
+
+
+def _study_of(key: paths.Key) -> str:
+    if key[0] == "figure":
+        return catalogue.FIGURES[key[1]].study
+    return "decisions" if key[0] in ("decision", "scored") else key[0].removesuffix("_study")
+
+
+def _times(names: Iterable[str | Path]) -> list[int]:
+    return [path.stat().st_mtime_ns for path in map(Path, names) if path.is_file()]
 
 
 def _pick(dump: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
@@ -176,9 +180,3 @@ def _pick(dump: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
             picked.get(section, {}) | {inner: dump[section][inner]} if inner else dump[key]
         )
     return picked
-
-
-def _write_if_changed(path: str, content: dict[str, Any]) -> None:
-    text = files.to_json(content).encode()
-    if not Path(path).is_file() or Path(path).read_bytes() != text:
-        files.write(path, text)

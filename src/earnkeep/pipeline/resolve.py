@@ -8,28 +8,30 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter, ValidationError
 
 from earnkeep import names
-from earnkeep.config import Dataset, FolderName, Read, Settings, validated
+from earnkeep.config import Dataset, FolderName, Read, Settings, folder_name, validated
 from earnkeep.errors import InputError
-from earnkeep.pipeline import config_file
+from earnkeep.pipeline import config_file, folders
+from earnkeep.pipeline.config_file import merge
 
-RUN_KEYS = ("run", "datasets", "data", "target", "name")
-TABLE_SUFFIXES = re.compile(r"(\.(csv|tsv|txt|gz|xlsx|xlsm|xls|ods|parquet))+$", re.IGNORECASE)
+RUN_KEYS = ("run", "datasets", "data", "target", "name", "custom")
+TABLE_SUFFIXES = re.compile(
+    r"(\.(csv|tsv|txt|gz|xlsx|xlsm|xls|ods|parquet|dta|sav|zsav|sas7bdat|xpt))+$", re.IGNORECASE
+)
 
 
 class Request(NamedTuple):
     datasets: dict[str, Dataset]
     files: dict[str, Path]  # of those that are not synthetic
     absent: dict[str, Dataset]  # skipped, since nobody asked for their download
-    named_after_file: bool
+    config: dict[str, Any]  # every setting, for a rule of the user's
 
 
 def resolve(root: Path, given: Mapping[str, Any]) -> Request:
     """`given` holds what --configfile and --config set."""
     bundled = config_file.load(root / "config.yaml")
-    given = _without_nulls(dict(given))
-    top = _merge(bundled, given)
-    run, entries, data, target, name = (top.pop(key, None) for key in RUN_KEYS)
-    validated(Settings, top, also=RUN_KEYS)
+    top = merge(bundled, given)
+    run, entries, data, target, name, custom = (top.pop(key, None) for key in RUN_KEYS)
+    defaults = validated(Settings, top, also=RUN_KEYS)
     own = "datasets" in given
     entries = _entries(given["datasets"] if own else entries)
     if data is not None:
@@ -40,7 +42,7 @@ def resolve(root: Path, given: Mapping[str, Any]) -> Request:
     # What the user sets at the top outranks a bundled dataset's own settings, but not their own.
     overrides = {} if own else {key: value for key, value in given.items() if key not in RUN_KEYS}
     datasets = {
-        name: validated(Dataset, _merge(_merge(top, entry), overrides), ["datasets", name])
+        name: validated(Dataset, merge(merge(top, entry), overrides), ["datasets", name])
         for name, entry in entries.items()
     }
     if run is not None:
@@ -55,13 +57,14 @@ def resolve(root: Path, given: Mapping[str, Any]) -> Request:
             if not dataset.url:
                 raise InputError(f"{name}: there is no file {dataset.path!r}")
             absent[name] = datasets.pop(name)
-    return Request(datasets, files, absent, data is not None and "name" not in given)
+    dumps = {name: dataset.model_dump() for name, dataset in datasets.items()}
+    config = defaults.model_dump() | {"datasets": dumps, "custom": custom or {}}
+    return Request(datasets, files, absent, config)
 
 
 def name_of(path: str) -> str:
     """A folder name for the table at `path`."""
-    stem = TABLE_SUFFIXES.sub("", Path(path).name)
-    return re.sub(r"[^\w.-]+", "_", stem).strip("_.-")[:80] or "table"
+    return folder_name(TABLE_SUFFIXES.sub("", Path(path).name), 160) or "table"
 
 
 def read_settings(saved: Mapping[str, Any], pairs: list[str]) -> Read:
@@ -71,20 +74,6 @@ def read_settings(saved: Mapping[str, Any], pairs: list[str]) -> Read:
         for key, _, value in (pair.partition("=") for pair in pairs)
     }
     return validated(Read, {**saved, **given}, ["read"])
-
-
-def _without_nulls(given: dict[str, Any]) -> dict[str, Any]:
-    """`--config key=null` arrives as text."""
-    return {k: None if v == "null" and k not in ("data", "target") else v for k, v in given.items()}
-
-
-def _merge(base: Mapping[str, Any], more: Mapping[str, Any]) -> dict[str, Any]:
-    """Mappings merge and anything else replaces, as in Snakemake."""
-    merged = dict(base)
-    for key, value in more.items():
-        both = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[key] = _merge(base[key], value) if both else value
-    return merged
 
 
 def _entries(entries: Any) -> dict[str, Any]:
@@ -99,7 +88,9 @@ def _entries(entries: Any) -> dict[str, Any]:
 def _one_table(path: str, target: Any, name: Any) -> dict[str, Any]:
     if target is None:
         raise InputError("config: name the column to predict, as in `target=price`")
-    return {name_of(path) if name is None else _folder_name(name): {"path": path, "target": target}}
+    if name is None:
+        name = folders.name_for(name_of(path), Path(path).expanduser(), str(target))
+    return {_folder_name(name): {"path": path, "target": target}}
 
 
 def _folder_name(name: Any) -> str:

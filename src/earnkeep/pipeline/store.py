@@ -4,14 +4,19 @@ Cells are kept in Parquet. The training rows are also kept as encoded numbers, a
 column, which the studies map into memory: a job then pays only for the rows that it touches.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from earnkeep.data.noise import noise_names
 from earnkeep.pipeline.files import atomic
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 BLOCK_CELLS = 2**24
 
@@ -24,11 +29,17 @@ def write_rows(path: str, frame: pd.DataFrame, rows: np.ndarray) -> None:
 
 
 def write_noise(path: str, blocks: Iterable[np.ndarray]) -> None:
-    _write_parquet(path, (pa.table(list(b.T.copy()), noise_names(b.shape[1])) for b in blocks))
+    def column(line: np.ndarray) -> pa.Array:  # `pa.array` would import pandas, for half the job
+        return pa.Array.from_buffers(pa.float64(), len(line), [None, pa.py_buffer(line)])
+
+    lines = (list(map(column, block.T.copy())) for block in blocks)
+    _write_parquet(path, (pa.Table.from_arrays(each, noise_names(len(each))) for each in lines))
 
 
 def read_rows(path: str, index: pd.Index, rows: np.ndarray | None = None) -> pd.DataFrame:
     """The table, or its `rows`, labelled with `index`."""
+    import pandas as pd
+
     columns = {
         name: cells.to_numpy() if cells.type == pa.float64() else cells.to_pandas().array
         for name, cells in read_columns(path, rows)

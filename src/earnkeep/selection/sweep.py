@@ -36,7 +36,7 @@ def gather(parts: Sequence[Study], keys: list[str]) -> tuple[pd.DataFrame, list[
     """The parts as one table by rows and repeat, and the reasons for any that were left out."""
     stated = ([part.facts.get("left_out"), *part.facts.get("limits", [])] for part in parts)
     reasons = list(dict.fromkeys(filter(None, chain.from_iterable(stated))))
-    tables = [part.tables["part"] for part in parts if len(part.tables["part"])]
+    tables = [part.tables["part"] for part in parts if len(part.tables.get("part", ()))]
     if not tables:
         raise LeftOut("; ".join(reasons) or "no model could be scored")
     # A row count that equals `all` is the same sample twice.

@@ -1,0 +1,157 @@
+"""An `Analysis` that loads what earlier jobs have saved, and saves its own results."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from earnkeep.analysis import Analysis
+from earnkeep.catalogue import Part
+from earnkeep.config import Dataset
+from earnkeep.pipeline import files, paths
+from earnkeep.pipeline.paths import Key
+from earnkeep.study import Study
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+T = TypeVar("T")
+
+
+class Stored(Mapping[str, Any]):
+    """The parts of a saved result, as items or fields. Each is read when it is first asked for."""
+
+    def __init__(self, parts: dict[str, str]) -> None:
+        self._paths, self._read = parts, dict[str, Any]()
+
+    def __getitem__(self, part: str) -> Any:
+        if part not in self._read:
+            self._read[part] = files.read(self._paths[part])
+        return self._read[part]
+
+    __getattr__ = __getitem__
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+
+class SavedAnalysis(Analysis):
+    """Loads the results in `reads`, and computes no saved result but those in `makes`."""
+
+    def __init__(
+        self, source: Path, settings: Dataset, name: str, reads: list[Key], makes: list[Key]
+    ) -> None:
+        super().__init__(source, settings, name)
+        self._reads, self._makes = set(reads), makes
+
+    def _obtain(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
+        key = tuple(map(str, key))
+        return compute() if key in self._makes or not paths.of(self.name, key) else self._load(key)
+
+    def _files(self, *key: str) -> dict[str, str]:
+        if key not in self._reads:
+            raise LookupError(f"this step does not list {key} among the results that it reads")
+        return paths.of(self.name, key)
+
+    def _file(self, *key: str) -> str:
+        (path,) = self._files(*key).values()
+        return path
+
+    def cells(self, rows: np.ndarray | None = None) -> pd.DataFrame:
+        from earnkeep.pipeline import store
+
+        index = self.layout.index
+        return store.read_rows(self._file("cells"), index if rows is None else index[rows], rows)
+
+    def noise(self, layout: pd.DataFrame) -> list[np.ndarray]:
+        from earnkeep.pipeline import store
+
+        columns = store.read_columns(self._file("noise"), layout["noise_row"].to_numpy())
+        return [cells.to_numpy() for _, cells in columns]
+
+    def _load(self, key: Key) -> Any:
+        parts = self._files(*key)
+        match key[0]:
+            case "target":
+                from earnkeep.data.target import Target
+
+                return Target(**files.read(self._file(*key)))
+            case "schema":
+                from earnkeep.data.schema import Schema
+
+                return Schema.from_json(files.read(self._file(*key)))
+            case "training":
+                from earnkeep.data.sample import Sample
+                from earnkeep.pipeline import store
+
+                lines = store.map_lines(self._file(*key), len(self.layout))
+                return Sample.of_lines(list(lines), self.schema, self.layout)
+            case "test":
+                from earnkeep.pipeline import store
+
+                return store.read_rows(self._file(*key), self.test_layout.index)
+            case name if name.endswith("_part"):
+                return _read_part(self._file(*key))
+            case name if name.endswith("_study"):
+                facts = files.read(parts.pop("facts"))
+                return Study(Stored(parts), facts)
+        return Stored(parts) if len(parts) > 1 else files.read(self._file(*key))
+
+    def save(self) -> None:
+        for key in self._makes:
+            self._save(key)
+
+    def _save(self, key: Key) -> None:
+        (name, *arguments), parts = key, paths.of(self.name, key)
+        path, *others = parts.values()
+        if name in ("cells", "test", "training", "noise"):
+            return self._save_rows(name, path)
+        if name.endswith("_part"):
+            return _write_part(path, getattr(self, name)(Part.named(*arguments)))
+        found = getattr(self, name)(*arguments) if arguments else getattr(self, name)
+        if not others:
+            return files.write(path, asdict(found) if is_dataclass(found) else found)  # type: ignore[arg-type]
+        if isinstance(found, Study):
+            found = {**found.tables, "facts": found.facts}
+        for part, path in parts.items():
+            files.write(path, found[part] if isinstance(found, dict) else getattr(found, part))
+        return None
+
+    def _save_rows(self, name: str, path: str) -> None:
+        """These are as tall as the table, so none is held whole."""
+        from earnkeep.pipeline import store
+
+        if name == "noise":
+            store.write_noise(path, self.noise_blocks())
+        elif name == "training":
+            from earnkeep.data.sample import encoded
+
+            store.write_lines(path, encoded(self.frame, self.schema))
+        else:
+            layout = self.test_layout if name == "test" else self.layout
+            store.write_rows(path, self.intake.table, layout.index.to_numpy())
+
+
+def _write_part(path: str, studies: dict[str, Study]) -> None:
+    """As Python's JSON, which keeps every float, the infinite ones too."""
+    saved = {
+        name: [{key: table.to_dict("list") for key, table in tables.items()}, facts]
+        for name, (tables, facts) in studies.items()
+    }
+    files.write(path, json.dumps(saved, default=lambda value: value.tolist()))
+
+
+def _read_part(path: str) -> dict[str, Study]:
+    import pandas as pd
+
+    return {
+        name: Study({key: pd.DataFrame(table) for key, table in tables.items()}, facts)
+        for name, (tables, facts) in files.read(path).items()
+    }

@@ -1,0 +1,140 @@
+"""The steps of the workflow: which results of an `Analysis` each makes, and from what.
+
+A step is a rule. Most take less time than their imports, so results share a step unless they
+should be cached apart. A step that reads a result or a setting which it does not list here fails,
+so nothing can change unnoticed.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from earnkeep import catalogue
+from earnkeep.config import Columns, Dataset, Method
+from earnkeep.pipeline.paths import PART, Key
+
+COLUMNS, METHOD = tuple(Columns.model_fields), tuple(Method.model_fields)
+PREPARATION = ("min_level_rows", "max_levels", "whole_columns", "subset_nodes")
+SAMPLING = ("study_rows", "sample_seed", *PREPARATION)
+DECIDING = ("read", "examples", "score", *METHOD)
+SWEEPING = ("sweep_validation_rows", "split", *SAMPLING)
+PARTS = ("rows", "repeats", "repeats_per_job")
+
+TRAINING = ("split_study", "layout", "schema", "training")  # and nothing of the test rows
+LADDER = ("ladder", "junk", "noise_bar", "subsets")
+SWEEPS = ("k_curve", "noise_cost", "leak")
+# The studies whose figures are drawn together. All others are those of the answer.
+LESSON_FIGURES = {"ladder": LADDER, "study": ("scores", "twins"), "sweep": SWEEPS}
+
+
+class Step(NamedTuple):
+    name: str
+    makes: list[Key]
+    reads: list[Key]
+    settings: Sequence[str]
+    is_local: bool = False  # too short to be worth a place in a cluster's queue
+    threads: int = 1
+    priority: int = 0
+
+    @property
+    def in_parts(self) -> bool:
+        return PART in self.makes[0]
+
+
+def steps(dataset: Dataset) -> list[Step]:
+    """Each comes after those whose results it reads."""
+    computing = [*_table(dataset), *_answer(dataset), *_lessons(dataset)]
+    return [*computing, *_figures(dataset), _report(dataset)]
+
+
+def _table(dataset: Dataset) -> Iterator[Step]:
+    source = _keys("synthetic") if dataset.synthetic else []
+    if source:
+        yield Step("synthetic", source, [], ["synthetic"], is_local=True)
+    rows = _keys("habits", "remarks", "target", "cells", "test_layout", "test", "columns_study")
+    reading = ["target", "read", *COLUMNS]
+    yield Step("table", _keys(*TRAINING) + rows, source, reading, threads=2)
+    noise = ["noise.columns", "noise.seed"]
+    yield Step("noise", _keys("noise"), _keys("split_study"), noise, priority=2)
+
+
+def _answer(dataset: Dataset) -> Iterator[Step]:
+    decisions = [("decision", name) for name in dataset.decisions]
+    noise = {name: _keys("noise") if d.noise else [] for name, d in dataset.decisions.items()}
+    yield Step(
+        "answer",
+        [("decision", "main"), *_studies("verdicts", "shortlist", "advice")],
+        _keys(*TRAINING, "habits", "remarks", "target", "cells") + noise["main"],
+        ["decisions.main", "thresholds", "resamples", *COLUMNS, *DECIDING],
+        priority=3,
+    )
+    for _, name in decisions[1:]:
+        reads = _keys(*TRAINING, "habits") + noise[name]
+        yield Step(f"decide_{name}", [("decision", name)], reads, [f"decisions.{name}", *DECIDING])
+    yield Step(
+        "studies",
+        _keys("baselines") + _studies("scores", "twins"),
+        _keys(*TRAINING),
+        ["score", "twins", "halves", "thresholds.twin", *METHOD],
+        priority=1,
+    )
+    scored = [("scored", name) for name in dataset.decisions if dataset.split.test]
+    yield Step(
+        "score",
+        scored + _studies("decisions"),
+        _keys("test", "test_layout", "baselines") + decisions + max(noise.values()),
+        ["decisions", "score", "split.test"],
+        priority=1,
+    )
+    if dataset.offers:
+        offering = ["offers", "noise.seed", *SWEEPING, *METHOD]
+        yield Step("offers_part", [("offers_part", PART)], _keys(*TRAINING), offering)
+        parts = _keys("split_study") + _parts("offers_part", dataset)
+        yield Step("offers", _studies("offers"), parts, ["offers", *PARTS], is_local=True)
+
+
+def _lessons(dataset: Dataset) -> Iterator[Step]:
+    if dataset.ladder:
+        settings = ["ladder", "junk", "noise_bar", *SAMPLING]
+        yield Step("ladder", _studies(*LADDER), _keys(*TRAINING), settings)
+    sweeping = ["selectors", "curve_terms", "base", "noise.counts", "leak", *SWEEPING]
+    yield Step(
+        "sweep_part", [("sweep_part", PART)], _keys(*TRAINING, "noise"), sweeping, priority=2
+    )
+    parts = _keys("noise") + _parts("sweep_part", dataset)
+    gathering = ["noise.tolerable_cost", *PARTS]
+    yield Step("sweeps", _studies(*SWEEPS), parts, gathering, is_local=True, priority=2)
+
+
+def _figures(dataset: Dataset) -> Iterator[Step]:
+    group_of = {study: group for group, studies in LESSON_FIGURES.items() for study in studies}
+    groups: dict[str, dict[str, catalogue.Figure]] = {}
+    for name in catalogue.figures(dataset):
+        figure = catalogue.FIGURES[name]
+        groups.setdefault(group_of.get(figure.study, "answer"), {})[name] = figure
+    for group, figures in groups.items():
+        reads = _studies(*dict.fromkeys(figure.study for figure in figures.values()))
+        if any(figure.needs_test_rows for figure in figures.values()):
+            reads.append(("scored", "main"))
+        makes: list[Key] = [("figure", f, t) for f in figures for t in dataset.figures.themes]
+        labels = ["target", "transform", "synthetic"]
+        yield Step(f"{group}_figures", makes, reads, labels, is_local=True, priority=1)
+
+
+def _report(dataset: Dataset) -> Step:
+    reads = _keys("baselines", "remarks", "target") + _studies(*catalogue.studies(dataset))
+    reads += [("decision", name) for name in dataset.decisions]
+    reads += [("figure", f, t) for f in catalogue.figures(dataset) for t in dataset.figures.themes]
+    makes = _keys("metrics", "provenance", "page", "summary")
+    return Step("report", makes, reads, list(Dataset.model_fields), is_local=True)
+
+
+def _keys(*names: str) -> list[Key]:
+    return [(name,) for name in names]
+
+
+def _studies(*names: str) -> list[Key]:
+    return [(f"{name}_study",) for name in names]
+
+
+def _parts(name: str, dataset: Dataset) -> list[Key]:
+    return [(name, str(part)) for part in catalogue.parts(dataset)]

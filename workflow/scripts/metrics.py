@@ -1,4 +1,0 @@
-from earnkeep.pipeline.job import Job
-
-with Job(snakemake) as job:
-    job.write(metrics=job.params["settings"] | job.read_all())

@@ -1,7 +1,0 @@
-from earnkeep.answer.offers import offers_part
-from earnkeep.pipeline import inputs
-from earnkeep.pipeline.job import Job
-from earnkeep.pipeline.parts import own_part
-
-with Job(snakemake) as job:
-    job.save(offers_part(inputs.training(job), own_part(job), job.settings))

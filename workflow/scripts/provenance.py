@@ -1,5 +1,0 @@
-from earnkeep.pipeline.job import Job
-from earnkeep.pipeline.provenance import provenance
-
-with Job(snakemake) as job:
-    job.write(provenance=provenance(job.params))

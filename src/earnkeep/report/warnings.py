@@ -31,10 +31,11 @@ def warnings(results: Results, lead: dict[str, Any], on_test_rows: bool) -> Iter
     yield from _ranges(metrics["decisions"]["main"].get("test", {}))
     yield from _thin_evidence(results, on_test_rows)
     yield from _steadiness(metrics)
-    reversed_signs = [c for c in _callouts(metrics, "sign_reverses") if ":" in c["text"]]
-    for callout in reversed_signs[:MOST_OF_A_KIND]:
-        text = callout["text"].replace("Its sign", f"The sign of {callout['column']}", 1)
-        yield Beware(f"{text} Read it only as the effect with the other columns held fixed.")
+    for reversal in metrics["verdicts"]["reversals"][:MOST_OF_A_KIND]:
+        yield Beware(
+            f"The sign of {reversal['column']} reverses beside the others."
+            " Read it only as the effect with the other columns held fixed."
+        )
     identical, split = (
         metrics["columns"]["identical_rows"],
         results["provenance"]["config"]["split"],
@@ -50,12 +51,8 @@ def warnings(results: Results, lead: dict[str, Any], on_test_rows: bool) -> Iter
         yield Beware("The exact search ran out of budget. Raise `subset_nodes`, or set `max_k`.")
 
 
-def _callouts(metrics: Results, flag: str) -> list[dict[str, str]]:
-    return [callout for callout in metrics["verdicts"]["callouts"] if callout["flag"] == flag]
-
-
 def _leaks(results: Results, lead: dict[str, Any]) -> Iterator[Beware]:
-    if leaks := [callout["column"] for callout in _callouts(results["metrics"], "possible_leak")]:
+    if leaks := results["metrics"]["verdicts"]["leaks"]:
         yield Beware(
             f"{names.in_words(leaks)} alone {'predicts' if len(leaks) == 1 else 'each predict'} the"
             " target almost perfectly, and may leak it. Drop what is not known beforehand.",

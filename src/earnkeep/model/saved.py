@@ -22,7 +22,7 @@ from earnkeep.model.links import IDENTITY, LINKS, LOG
 from earnkeep.model.plain import plain_parts
 from earnkeep.model.prepare import Preparation, Term
 from earnkeep.model.ranges import Ranges
-from earnkeep.reading.spelling import Habit
+from earnkeep.reading.habit import Habit
 
 FORMAT = 2
 Table = list[float] | list[list[float]]

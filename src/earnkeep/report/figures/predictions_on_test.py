@@ -54,7 +54,7 @@ def _thinned(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _finding(test: Results, target: str, positive: bool) -> str:
     # A percentage means little for a target that can be zero or below.
-    if positive and (typical := test["median_percent_error"]) >= 1:
+    if positive and (typical := test["median_percent_error"] or 0) >= 1:
         within = percent(ceil(typical) / 100)
         return f"Half of the predictions are within {within} of the actual {target}"
     return f"The predictions miss the actual {target} by {amount(test['mae'])} on average"

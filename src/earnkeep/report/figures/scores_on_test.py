@@ -12,6 +12,7 @@ BASELINES = {
     "all_columns": "every column",
     "ridge": "ridge on every column",
     "mean": "the mean alone",
+    "boosting": "gradient boosting",
 }
 LOWEST_SHOWN = -2
 SCORE = ["r2", "r2_low", "r2_high"]

@@ -102,6 +102,10 @@ class Analysis:
         return self.offers_study.tables["offers"]
 
     @property
+    def effects(self) -> pd.DataFrame:
+        return self.decision("main").effects
+
+    @property
     def kept(self) -> list[str]:
         return self.decision("main").facts["columns"]
 

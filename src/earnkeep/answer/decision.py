@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 import pandas as pd
 
 from earnkeep import names
+from earnkeep.answer.effects import effects
 from earnkeep.answer.validation import Validation, other_groups, scores_of, with_ranges
 from earnkeep.answer.weights import plain_weights, shaped_weights
 from earnkeep.answer.wild import wild_values
@@ -31,6 +32,7 @@ class Outcome(NamedTuple):
     candidates: pd.DataFrame
     model: dict[str, Any]
     weights: pd.DataFrame
+    effects: pd.DataFrame
     examples: pd.DataFrame
     facts: dict[str, Any]
 
@@ -125,6 +127,7 @@ class Decided:
             candidates.sort_values("rank"),
             to_json(model),
             weights,
+            effects(model, self.sample.distinct()),
             _examples(model, settings.examples),
             facts,
         )

@@ -99,9 +99,24 @@ class Model:
         settled = read.model_dump(include={"missing", "decimal", "day_first"})
         return replace(self, read=settled, habits=own)
 
+    @cached_property
+    def source_of(self) -> dict[str, Input]:
+        return {source.column.name: source for source in self.sources}
+
     @property
     def columns(self) -> list[str]:
-        return [source.column.name for source in self.sources]
+        return list(self.source_of)
+
+    @property
+    def noise(self) -> list[str]:
+        """The noise columns that it kept. New rows have none, so there they stand at zero."""
+        return [name for name, s in self.source_of.items() if s.column.kind is Kind.NOISE]
+
+    @property
+    def codes(self) -> dict[str, tuple[float, ...]]:
+        """The numbers that stand for a gap, by column."""
+        own = {name: source.column.gap_codes for name, source in self.source_of.items()}
+        return {name: codes for name, codes in (own | self.gap_codes).items() if codes}
 
     @cached_property
     def inputs(self) -> list[str]:
@@ -118,13 +133,13 @@ class Model:
 
     def predict_sample(self, sample: Sample) -> np.ndarray:
         """For rows of the table that it was fitted on."""
-        found = sample.gathered()
-        cells = {
-            name: source.usable(found[name])
-            for name, source in zip(self.columns, self.sources, strict=True)
-        }
+        cells = self.cells_of(sample)
         linear = sum((e.at(cells) for e in self.effects), np.full(len(sample), self.intercept))
         return self.mean(linear, sample.exposure)
+
+    def cells_of(self, sample: Sample) -> Cells:
+        found = sample.gathered()
+        return {name: source.usable(found[name]) for name, source in self.source_of.items()}
 
     def predict(
         self, table: pd.DataFrame, read: Read | None = None, *, explain: bool = False

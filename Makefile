@@ -16,7 +16,7 @@ test-wheel: .venv/.dev
 
 # Needs Debian's slurm-wlm, munge and iproute2.
 test-slurm: .venv/.dev .venv-slurm/.run
-	tests/with-slurm $(BIN)/pytest -m slurm
+	$(BIN)/pytest -m slurm
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -4,15 +4,15 @@ name: earnkeep
 channels: [conda-forge]
 dependencies:
   - python>=3.11,<3.14
-  - filelock>=3.16
   - jinja2>=3.1
+  - markupsafe>=2.1
   - matplotlib-base>=3.10
   - numba>=0.61
   - numpy>=2.2
   - pandas>=3.0
+  - psutil>=6.0
   - pyarrow>=20
   - pydantic>=2.10
-  - pygments>=2.18
   - pyyaml>=6.0
   - scikit-learn>=1.7
   - scipy>=1.15
@@ -24,4 +24,5 @@ dependencies:
       - clevercsv>=0.8.5
       - pyreadstat>=1.3
       - python-calamine>=0.12
-      - snakemake>=9.27,<10
+      - snakemake[reports]>=9.27,<10
+      - snakemake-interface-logger-plugins>=2.0

@@ -9,6 +9,17 @@ import pytest
 SHARED = Path(os.getenv("EARNKEEP_TEST_DATA", Path(__file__).parents[2] / "shared/data"))
 
 
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.getoption("no_skips") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nTests were skipped, though all that they need should be here.")
+        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """Reference tables that are not ours to bundle."""

@@ -1,12 +1,15 @@
 import subprocess
 import sys
 import tomllib
+import zipfile
+from importlib.metadata import packages_distributions
 
 import pytest
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from runs import ROOT, homes
+from test_layers import MODULES, imports
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 
@@ -26,6 +29,13 @@ def test_the_conda_environment_lists_the_projects_dependencies():
     assert PROJECT["requires-python"] in str(listed.pop("python"))
     del listed["pip"]
     assert listed == ranges(PROJECT["dependencies"])
+
+
+def test_what_is_declared_is_what_is_imported():
+    tops = {name[0] for module in MODULES for name in imports(module)}
+    outside, homes = tops - sys.stdlib_module_names - {"earnkeep"}, packages_distributions()
+    imported = {canonicalize_name(homes[top][0]) for top in outside}
+    assert imported == ranges(PROJECT["dependencies"]).keys()
 
 
 def test_the_pins_satisfy_the_project():
@@ -49,6 +59,10 @@ def test_an_installed_wheel_runs_the_main_job_in_an_empty_folder(tmp_path):
     call(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", ROOT)  # through the sdist
     call(sys.executable, "-m", "venv", tmp_path / "venv")
     (wheel,) = (tmp_path / "dist").glob("*.whl")
+    held = zipfile.ZipFile(wheel).namelist()
+    assert [name for name in held if name.endswith(("LICENSE", ".csv"))] == [
+        f"earnkeep-{PROJECT['version']}.dist-info/licenses/LICENSE"
+    ]
     call(
         tmp_path / "venv/bin/pip", "install", "--quiet", "-c", ROOT / "envs/requirements.txt", wheel
     )

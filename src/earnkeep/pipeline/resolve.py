@@ -22,7 +22,7 @@ TABLE_SUFFIXES = re.compile(
 class Request(NamedTuple):
     datasets: dict[str, Dataset]
     files: dict[str, Path]  # of those that are not synthetic
-    absent: dict[str, Dataset]  # skipped, since nobody asked for their download
+    absent: list[str]  # skipped, since nobody asked for their download
     config: dict[str, Any]  # every setting, for a rule of the user's
 
 
@@ -48,15 +48,17 @@ def resolve(root: Path, given: Mapping[str, Any]) -> Request:
     if run is not None:
         datasets = {name: datasets[name] for name in _known(run, datasets)}
 
-    files, absent = {}, {}
+    files, absent = {}, []
     for name, dataset in list(datasets.items()):
         if dataset.path is not None:
             files[name] = _locate(dataset.path, None if own or data is not None else root)
             if files[name].exists() or (dataset.url and run is not None):
                 continue
-            if not dataset.url:
+            if dataset.url:
+                absent.append(name)
+            elif own or data is not None or run is not None:
                 raise InputError(f"{name}: there is no file {dataset.path!r}")
-            absent[name] = datasets.pop(name)
+            del datasets[name], files[name]  # a bundled table need not be in the package
     dumps = {name: dataset.model_dump() for name, dataset in datasets.items()}
     config = defaults.model_dump() | {"datasets": dumps, "custom": custom or {}}
     return Request(datasets, files, absent, config)

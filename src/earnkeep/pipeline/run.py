@@ -106,7 +106,7 @@ class Run:
 def _fetch_missing(request: Request) -> None:
     """Not a rule's work: Snakemake deletes outputs, and a user's table is never deleted."""
     for name, path in request.files.items():
-        if (dataset := request.datasets.get(name)) and dataset.url and not path.exists():
+        if (dataset := request.datasets[name]).url and not path.exists():
             from earnkeep.reading.download import download
 
             content = download(dataset.url, str(path), dataset.sha256, dataset.download_seconds)

@@ -10,7 +10,7 @@ from runs import ROOT, Folder, differing, homes
 pytestmark = pytest.mark.slurm
 PYTHON = os.getenv("EARNKEEP_SLURM_PYTHON", ROOT / ".venv-slurm/bin/python")
 WITH_SLURM = ROOT / "tests/with-slurm"
-TABLE, TARGET = "Owner's $homes.csv", "price `touch ran` $(touch ran) \"net\""
+TABLE, TARGET = "Owner's $homes.csv", 'price `touch ran` $(touch ran) "net"'
 
 
 @pytest.fixture(autouse=True)

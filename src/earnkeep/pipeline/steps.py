@@ -15,7 +15,7 @@ from earnkeep.pipeline.paths import PART, Key
 COLUMNS, METHOD = tuple(Columns.model_fields), tuple(Method.model_fields)
 PREPARATION = ("min_level_rows", "max_levels", "whole_columns", "subset_nodes")
 SAMPLING = ("study_rows", "sample_seed", *PREPARATION)
-DECIDING = ("read", "examples", "score", *METHOD)
+DECIDING = ("read", "examples", "score", "thresholds", *METHOD)
 SWEEPING = ("sweep_validation_rows", "split", *SAMPLING)
 PARTS = ("rows", "repeats", "repeats_per_job")
 
@@ -58,16 +58,19 @@ def _table(dataset: Dataset) -> Iterator[Step]:
 
 
 def _answer(dataset: Dataset) -> Iterator[Step]:
-    decisions = [("decision", name) for name in dataset.decisions]
+    decisions = catalogue.decisions(dataset)
+    others = [name for name in dataset.decisions if name != "main"]
     noise = {name: _keys("noise") if d.noise else [] for name, d in dataset.decisions.items()}
+    # These share the choice of `main` and its folds, which are not saved.
+    of_main: list[Key] = [("decision", name) for name in decisions if name not in others]
     yield Step(
         "answer",
-        [("decision", "main"), *_studies("verdicts", "shortlist", "advice")],
-        _keys(*TRAINING, "habits", "remarks", "target", "cells") + noise["main"],
-        ["decisions.main", "thresholds", "resamples", *COLUMNS, *DECIDING],
+        of_main + _studies("verdicts", "shortlist", "advice"),
+        _keys(*TRAINING, "habits") + noise["main"],
+        ["decisions.main", "resamples", *DECIDING],
         priority=3,
     )
-    for _, name in decisions[1:]:
+    for name in others:
         reads = _keys(*TRAINING, "habits") + noise[name]
         yield Step(f"decide_{name}", [("decision", name)], reads, [f"decisions.{name}", *DECIDING])
     yield Step(
@@ -77,13 +80,14 @@ def _answer(dataset: Dataset) -> Iterator[Step]:
         ["score", "twins", "halves", "thresholds.twin", *METHOD],
         priority=1,
     )
-    scored = [("scored", name) for name in dataset.decisions if dataset.split.test]
+    scored: list[Key] = [("scored", name) for name in decisions if dataset.split.test]
+    reads = _keys(*TRAINING, "test", "test_layout", "baselines") + max(noise.values())
     yield Step(
         "score",
         scored + _studies("decisions"),
-        _keys("test", "test_layout", "baselines") + decisions + max(noise.values()),
-        ["decisions", "score", "split.test"],
-        priority=1,
+        reads + [("decision", name) for name in decisions],
+        ["decisions", "score", *METHOD],
+        priority=3,
     )
     if dataset.offers:
         offering = ["offers", "noise.seed", *SWEEPING, *METHOD]
@@ -122,7 +126,7 @@ def _figures(dataset: Dataset) -> Iterator[Step]:
 
 def _report(dataset: Dataset) -> Step:
     reads = _keys("baselines", "remarks", "target") + _studies(*catalogue.studies(dataset))
-    reads += [("decision", name) for name in dataset.decisions]
+    reads += [("decision", name) for name in catalogue.decisions(dataset)]
     reads += [("figure", f, t) for f in catalogue.figures(dataset) for t in dataset.figures.themes]
     makes = _keys("metrics", "provenance", "page", "summary")
     return Step("report", makes, reads, list(Dataset.model_fields), is_local=True)

@@ -1,9 +1,15 @@
 import logging
+import os
+import shutil
+import subprocess
+import sys
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import earnkeep
 from earnkeep.linear import subsets
 from earnkeep.linear.subsets import search
 
@@ -206,3 +212,18 @@ def test_progress_is_logged_and_changes_nothing(monkeypatch, caplog):
     with caplog.at_level(logging.INFO, logger=subsets.__name__):
         assert search(*hard(), nodes=PLENTY) == expected
     assert "nodes" in caplog.text
+
+
+def test_the_kernel_compiles_where_no_cache_can_be_written(tmp_path):
+    """A file stands where each of numba's folders would go, which stops even the root user."""
+    package = Path(earnkeep.__file__).parent
+    shutil.copytree(package, tmp_path / "earnkeep", ignore=shutil.ignore_patterns("__pycache__"))
+    (blocked := tmp_path / "earnkeep/linear/branch_and_bound/__pycache__").touch()
+    folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
+    code = (
+        "import numpy as np; from earnkeep.linear.branch_and_bound import project_out;"
+        "print(project_out(np.eye(3), 2, np.empty(3)), project_out.stats.cache_path)"
+    )
+    environment = os.environ | folders | {"PYTHONPATH": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+    assert printed.split() == ["2", "None"]

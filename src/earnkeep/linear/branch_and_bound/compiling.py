@@ -26,7 +26,7 @@ def _pointer(_context: Any, data: Any) -> Any:
 @compiled
 def borrowed(array: np.ndarray) -> np.ndarray:
     """The same memory with no reference count, which each of the kernel's views would update."""
-    return numba.carray(_pointer(array.ctypes), array.shape)
+    return numba.carray(_pointer(array.ctypes), array.shape)  # type: ignore[call-arg]
 
 
 def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,7 +1,6 @@
 """Against a real Slurm, with the profile as it is shipped. `make test-slurm` runs these."""
 
 import os
-import shutil
 import subprocess
 
 import pytest

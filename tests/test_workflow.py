@@ -201,7 +201,7 @@ def test_changed_settings_are_noticed_without_snakemakes_records(folder):
     shutil.rmtree(folder.path / ".snakemake")
     assert folder.planned() == {}
     folder.configure(lambda config: config.update(halves={"seed": 9}))
-    assert computing(folder.planned("only_twins")) == {"studies"}
+    assert computing(folder.planned()) == {"studies", "score"}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The `earnkeep` command."""
 
 import argparse
+import gc
 import hashlib
 import json
 import os
@@ -107,6 +108,7 @@ def _run(options: argparse.Namespace, flags: list[str]) -> None:
         command += ["--cores", "all"]
     if options.report:
         command += ["--report", Path(options.report).absolute()]
+    gc.set_threshold(200_000)  # imports make many objects, and no garbage
     sys.argv[1:] = [*map(str, command), *flags]
     runpy.run_module("snakemake", run_name="__main__")
 

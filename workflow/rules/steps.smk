@@ -32,8 +32,6 @@ for each in plan.rules:
         resources:
             **each.resources,
         params:
-            part=each.part,
-            # As a function of the input, where it is installed is no reason to run again.
-            command=lambda wildcards, input: plan.command,
+            command=each.command,
         shell:
-            "{params.command:q} {input.order:q} {output.receipt:q} {log:q} {params.part}"
+            "{params.command:q}"

@@ -91,7 +91,7 @@ def _imports(source: bytes) -> tuple[list[bytes], set[str]]:
             home = PACKAGE.joinpath(*inner)
             modules += [home.with_suffix(".py"), home / "__init__.py"] if inner else []
             modules += [home / f"{member}.py" for member in re.findall(r"\w+", members.decode())]
-    return [_read(module) for module in modules if module not in (ANALYSIS, CATALOGUE)], libraries
+    return [_read(module) for module in set(modules) - {ANALYSIS, CATALOGUE}], libraries
 
 
 @cache

@@ -31,7 +31,7 @@ class Rule:
     def __init__(self, plan: "Plan", dataset: str, step: Step) -> None:
         self.dataset, self.step = dataset, step
         self.name = f"{step.name}_{dataset}" if len(plan.datasets) > 1 else step.name
-        self.part = PART if step.in_parts else ""
+        self._program = plan.program
         self.group = "sweep" if step.in_parts else None
         job = f"{step.name}/{PART}" if step.in_parts else step.name
         self.log = f"results/{dataset}/logs/{job}.log"
@@ -48,6 +48,11 @@ class Rule:
         self.wanted.add(receipt := Path(self.receipt.format_map(wildcards)))
         order = self._order.as_posix()
         return ancient(order) if self._matches(receipt) else order
+
+    def command(self, wildcards: Any, input: Any) -> list[str]:
+        """Snakemake tracks no param that is a function of `input`, so the library may move."""
+        named = [self.receipt, self.log, *([PART] if self.step.in_parts else [])]
+        return [*self._program, input.order, *(name.format_map(wildcards) for name in named)]
 
     def is_done(self) -> bool:
         return all(map(self._matches, self.wanted))
@@ -82,7 +87,7 @@ class Plan:
         self.datasets, self.tables, self.absent = request.datasets, request.files, request.absent
         job = fingerprint.PACKAGE / "pipeline/__main__.py"
         # -P: a module beside that file, or in the user's folder, must not shadow a library.
-        self.command = ["python" if conda else sys.executable, "-P", str(job)]
+        self.program = ["python" if conda else sys.executable, "-P", str(job)]
         self._dumps = {name: dataset.model_dump() for name, dataset in self.datasets.items()}
         self._digests = {name: fingerprint.table(path) for name, path in self.tables.items()}
         for name in self.datasets:

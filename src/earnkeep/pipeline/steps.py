@@ -23,7 +23,7 @@ TRAINING = ("split_study", "layout", "schema", "training")  # and nothing of the
 LADDER = ("ladder", "junk", "noise_bar", "subsets")
 SWEEPS = ("k_curve", "noise_cost", "leak")
 # The studies whose figures are drawn together. All others are those of the answer.
-LESSON_FIGURES = {"ladder": LADDER, "study": ("scores", "twins"), "sweep": SWEEPS}
+LESSON_FIGURES = {"ladder": LADDER, "sweep": SWEEPS}
 
 
 class Step(NamedTuple):

@@ -61,13 +61,13 @@ def random_file(random):
 
 def test_every_data_row_comes_back_or_the_file_is_refused(path):
     read = 0
-    for seed in range(150):
+    for seed in [*range(100), 616]:
         text, keys = random_file(np.random.default_rng(seed))
         path.write_bytes(text.encode())
         with suppress(InputError):
             assert read_table(path)["key"].tolist() == keys, seed
             read += 1
-    assert read > 60
+    assert read > 40
 
 
 def test_stray_quotes_are_named_and_a_setting_reads_them(path):

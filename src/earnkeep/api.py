@@ -139,14 +139,14 @@ def _offer_prepared(X: pd.DataFrame, y: ArrayLike, given: list[str]) -> _Offer:
     from earnkeep.reading.read import parse_cells
 
     levelled = [n for n, dtype in zip(given, X.dtypes, strict=True) if dtype.kind not in "fiubM"]
+    numeric = [name for name in given if name not in levelled]
 
     def parsed(table: Table, target: Any) -> pd.DataFrame:
         cells = _typed(pd.DataFrame(_aligned(table, X.columns))).set_axis(given, axis=1)
-        cells = parse_cells(cells.reset_index(drop=True), as_text=levelled)
+        cells = parse_cells(cells.reset_index(drop=True), as_text=levelled, as_values=numeric)
         return cells.assign(**{TARGET: target})
 
     frame = parsed(X, as_target(y, X))
-    numeric = [name for name in given if name not in levelled]
     settings = Columns(numeric=[*numeric, TARGET], nominal=levelled, split=Split(independent=True))
     schema = infer(frame, Target(TARGET), settings, frame[[]])
     prepared = Prepared.of(Sample.of(frame, schema), Method(min_level_rows=1))

@@ -19,6 +19,7 @@ LIBRARIES = {
     "numpy": "numpy",
     "pandas": "pandas",
     "pyarrow": "pyarrow",
+    "pyreadstat": "pyreadstat",
     "python_calamine": "python-calamine",
     "scipy": "scipy",
     "simpleeval": "simpleeval",

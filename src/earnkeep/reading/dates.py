@@ -91,6 +91,8 @@ def has_form(cell: Cell) -> bool:
 
 
 def _year(date: str) -> str:
+    if date[:4].isdigit():
+        return date[:4]
     if parts := _YEAR_LAST.fullmatch(date):
         return parts[4]
     parts = _SHORT_YEAR.fullmatch(date)

@@ -21,6 +21,7 @@ class Distinct:
         self._codes, spellings = pd.factorize(column, use_na_sentinel=False)
         self._cells = [as_cell(spelling) for spelling in spellings.tolist()]
         self._count(self._codes)
+        self._gap_marks = set(filter(is_gap, self.counts))
 
     def _count(self, codes: np.ndarray) -> None:
         # The number of rows of each cell that is not missing, in order of first appearance.
@@ -41,7 +42,7 @@ class Distinct:
 
     def filled(self) -> list[Cell]:
         """The cells that would not be gaps among numbers or dates."""
-        return [cell for cell in self.counts if not is_gap(cell)]
+        return [cell for cell in self.counts if cell not in self._gap_marks]
 
     def rows(self, cells: Iterable[Cell]) -> int:
         return sum(self.counts[cell] for cell in cells)

@@ -44,12 +44,12 @@ def read(
     flags: list[Cell] = []
     for cell in column.counts:
         number = column.quantity(cell)
-        for pattern, noted in ((_LIMIT, limits), (_FLAG, flags)):
-            if not _fits(number, habit) and _fits(inner := _within(pattern, cell), habit):
-                number = inner
-                noted.append(cell)
         if not number or not _fits(number, habit):
-            continue
+            limit = _within(_LIMIT, cell)
+            number = limit or _within(_FLAG, cell)
+            if not number or not _fits(number, habit):
+                continue
+            (limits if limit else flags).append(cell)
         if decimal and decimal not in number.values:
             raise column.refusal(cell, f"is not a number when `read.decimal` is {decimal!r}.")
         numbers[cell] = number
@@ -103,9 +103,9 @@ def _is_share(number: Quantity, habit: Habit) -> bool:
     return habit.is_fraction and number.unit == "%"
 
 
-def _fits(number: Quantity | None, habit: Habit) -> bool:
+def _fits(number: Quantity, habit: Habit) -> bool:
     """Whether the number means the same as it would in the column's own unit."""
-    if number is None or not math.isfinite(_any_value(number)):
+    if not math.isfinite(_any_value(number)):
         return False
     unit, usual = singular(number.unit), singular(habit.unit)
     if unit == usual or _is_share(number, habit) or not (unit or _any_value(number)):

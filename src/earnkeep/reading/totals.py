@@ -67,7 +67,9 @@ def _subtotals(labelled: list[int], values: np.ndarray) -> list[int]:
         sums = _sums_among(labelled, np.nan_to_num(column))
         # A label may be a name, such as Total Wine, and a sum may be a coincidence.
         if len(sums) >= max(2, len(labelled) / 2):
-            return sums
+            others = np.abs(np.nan_to_num(np.delete(column, sums)))
+            if np.median(np.abs(column[sums])) > np.quantile(others, 0.9):
+                return sums
     return []
 
 

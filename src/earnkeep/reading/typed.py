@@ -1,5 +1,6 @@
 """A whole table's columns, typed as the settings demand, with what became of their odd cells."""
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from earnkeep.reading.remarks import Remark, RemarkKind, remark
 from earnkeep.reading.spelling import FEW, PLAIN_NUMBER, UNCOMPUTED, Cell, is_gap, spell
 
 MOST_REMEMBERED = 20  # of a column's odd cells
+_DIGIT = re.compile(r"\d")
 
 
 class Demands(NamedTuple):
@@ -174,7 +176,7 @@ def refuse_all(faults: list[str]) -> None:
 
 
 def _has_digit(cell: Cell) -> bool:
-    return any(map(str.isdigit, spell(cell)))
+    return bool(_DIGIT.search(spell(cell)))
 
 
 def _plain(cell: Cell) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from earnkeep.report.figures.panels import Strip, mark
-from earnkeep.report.figures.sheet import MOST_ROWS, Column, Results, Sheet
+from earnkeep.report.figures.sheet import MOST_ROWS, Measure, Results, Sheet
 from earnkeep.report.figures.text import not_shown, shorten
 from earnkeep.words import amount
 
@@ -29,7 +29,7 @@ def halves(sheet: Sheet, results: Results) -> None:
     sheet.key({"positive": mark(theme.blue), "negative": mark(theme.orange)})
     strips = sheet.table(
         list(shown["term"]),
-        *(Column(label, _ranges(shown, prefix)) for label, prefix in FITS.values()),
+        *(Measure(label, _ranges(shown, prefix)) for label, prefix in FITS.values()),
         groups=list(shown["set"]),
         room=95,
     )

@@ -6,7 +6,7 @@ import pandas as pd
 from earnkeep.names import count, in_words
 from earnkeep.report.figures import sweeps
 from earnkeep.report.figures.scales import log_span, span
-from earnkeep.report.figures.sheet import Column, Results, Sheet
+from earnkeep.report.figures.sheet import Measure, Results, Sheet
 
 DODGE = 0.016  # of the axis
 
@@ -64,7 +64,7 @@ def _dodged(case: pd.DataFrame) -> pd.DataFrame:
 def _by_selector(sheet: Sheet, chosen: pd.DataFrame) -> None:
     [strip] = sheet.table(
         list(chosen["selector"]),
-        Column("Best k", [sweeps.median_k(k) for k in chosen["k"]]),
+        Measure("Best k", [sweeps.median_k(k) for k in chosen["k"]]),
         groups=[sweeps.about_noise(noise).capitalize() for noise in chosen["noise_columns"]],
     )
     strip.x_axis(span(0, chosen["k_high"], pad=0.03), whole=True)

@@ -4,7 +4,7 @@ import pandas as pd
 
 from earnkeep.names import count
 from earnkeep.report.figures.scales import span
-from earnkeep.report.figures.sheet import MOST_ROWS, Column, Results, Sheet
+from earnkeep.report.figures.sheet import MOST_ROWS, Measure, Results, Sheet
 from earnkeep.report.figures.text import fixed, not_shown, shorten
 from earnkeep.words import r2
 
@@ -25,7 +25,7 @@ def ladder(sheet: Sheet, results: Results) -> None:
     strips = sheet.table(
         [f"+ {name}" if step else name for step, name in shown["added"].items()],
         *(
-            Column(label, [fixed(value, decimals) for value in shown[score]])
+            Measure(label, [fixed(value, decimals) for value in shown[score]])
             for score, (label, decimals) in SCORES.items()
         ),
         room=110,

@@ -6,7 +6,7 @@ from earnkeep.names import count
 from earnkeep.report.figures import sweeps
 from earnkeep.report.figures.panels import Style
 from earnkeep.report.figures.scales import span
-from earnkeep.report.figures.sheet import Column, Results, Sheet
+from earnkeep.report.figures.sheet import Measure, Results, Sheet
 from earnkeep.words import r2
 
 VISIBLE = 0.0005  # of R², at three decimals
@@ -53,7 +53,7 @@ def _one_count(sheet: Sheet, summary: pd.DataFrame) -> None:
     median, low, high = (
         summary[[f"r2_leaky{end}", f"r2_honest{end}"]].iloc[0] for end in ("", "_low", "_high")
     )
-    [strip] = sheet.table([LEAKY, HONEST], Column("Validation R²", [r2(x) for x in median]))
+    [strip] = sheet.table([LEAKY, HONEST], Measure("Validation R²", [r2(x) for x in median]))
     colours = [sheet.theme.orange, sheet.theme.blue]
     strip.x_axis(span(0, median, low.clip(lower=-1), high))
     strip.zero_line()

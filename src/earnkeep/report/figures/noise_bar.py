@@ -7,7 +7,7 @@ import pandas as pd
 from earnkeep.names import count
 from earnkeep.report.figures.panels import bar, mark
 from earnkeep.report.figures.scales import gain_span
-from earnkeep.report.figures.sheet import Column, Results, Sheet
+from earnkeep.report.figures.sheet import Measure, Results, Sheet
 from earnkeep.report.figures.text import fixed, not_shown, shorten
 from earnkeep.words import r2
 
@@ -72,7 +72,9 @@ def _every_column(sheet: Sheet, table: pd.DataFrame) -> None:
     values = [
         f"{r2(row.gain)}, beaten by {_share(row.share_noise_better)}" for row in table.itertuples()
     ]
-    [strip] = sheet.table(list(table["column"]), Column("Gain in R² (log scale)", values), room=130)
+    [strip] = sheet.table(
+        list(table["column"]), Measure("Gain in R² (log scale)", values), room=130
+    )
     strip.x_axis(gain_span(table[["gain", "noise_median", "noise_max"]]), log=True)
     strip.intervals(strip.axes.get_xlim()[0], table["noise_max"], theme.grey)
     strip.dots(table["noise_median"], theme.blue, "|")

@@ -6,7 +6,7 @@ import pandas as pd
 from earnkeep.names import count
 from earnkeep.report.figures.panels import mark
 from earnkeep.report.figures.scales import span
-from earnkeep.report.figures.sheet import MOST_ROWS, Column, Results, Sheet
+from earnkeep.report.figures.sheet import MOST_ROWS, Measure, Results, Sheet
 from earnkeep.report.figures.text import listed, not_shown
 from earnkeep.words import r2
 
@@ -31,7 +31,7 @@ def offers(sheet: Sheet, results: Results) -> None:
     )
     [strip] = sheet.table(
         [count(rows, "fit row") for rows in shown["rows"]],
-        Column("Gain in validation R²", [r2(gain, sign=True) for gain in shown["gain"]]),
+        Measure("Gain in validation R²", [r2(gain, sign=True) for gain in shown["gain"]]),
         groups=list(shown["offer"]),
     )
     # On few rows a block can cost far more than it could ever add.

@@ -7,7 +7,7 @@ import pandas as pd
 from earnkeep.names import count
 from earnkeep.report.figures.panels import mark
 from earnkeep.report.figures.scales import SMALLEST_GAIN, span
-from earnkeep.report.figures.sheet import MOST_ROWS, Column, Results, Sheet
+from earnkeep.report.figures.sheet import MOST_ROWS, Measure, Results, Sheet
 from earnkeep.report.figures.text import fixed, not_shown, shorten
 from earnkeep.words import amount, r2
 
@@ -31,10 +31,12 @@ def scores(sheet: Sheet, results: Results) -> None:
         not_shown(len(table), len(shown), "terms"),
     )
     columns = {
-        "r2": Column("R² alone", [f"F {fixed(f, 1) if f < 100 else amount(f)}" for f in shown["f"]])
+        "r2": Measure(
+            "R² alone", [f"F {fixed(f, 1) if f < 100 else amount(f)}" for f in shown["f"]]
+        )
     }
     if not saturated:
-        columns["adds"] = Column("R² added to all the others", [r2(x) for x in shown["adds"]])
+        columns["adds"] = Measure("R² added to all the others", [r2(x) for x in shown["adds"]])
         whole = shown["column_adds"].where(shown["column_adds"] - shown["adds"] > NOTABLE / 5)
         if whole.notna().any():
             sheet.key(

@@ -4,7 +4,7 @@ import pandas as pd
 
 from earnkeep.names import count
 from earnkeep.report.figures.scales import r2_span, span
-from earnkeep.report.figures.sheet import MOST_ROWS, Column, Results, Sheet
+from earnkeep.report.figures.sheet import MOST_ROWS, Measure, Results, Sheet
 from earnkeep.report.figures.text import not_shown, shorten
 from earnkeep.words import r2
 
@@ -52,7 +52,7 @@ def test_scores(sheet: Sheet, results: Results) -> None:
     )
     values = [_with_interval(*scores) for scores in table[SCORE].to_numpy()]
     [strip] = sheet.table(
-        list(table["name"]), Column("Test R²", values), groups=list(table["group"]), room=190
+        list(table["name"]), Measure("Test R²", values), groups=list(table["group"]), room=190
     )
     strip.x_axis(span(r2_span(0, table[SCORE]), max(test["r2"], LOWEST_SHOWN), pad=0.01))
     strip.zero_line()

@@ -23,7 +23,7 @@ POINTS_AN_INCH = 72
 MOST_ROWS = 28  # of a table, before it stops being a figure
 
 
-class Column(NamedTuple):
+class Measure(NamedTuple):
     """One strip of a table: what its axis measures, and the number to print on each row."""
 
     label: str
@@ -90,7 +90,7 @@ class Sheet:
         return charts
 
     def table(
-        self, names: Sequence[str], *columns: Column, groups: Sequence[str] = (), room: float = 170
+        self, names: Sequence[str], *columns: Measure, groups: Sequence[str] = (), room: float = 170
     ) -> list[Strip]:
         """A row for each name, under the heading of its group, and a strip for each column."""
         indent = 8 if len(groups) else 0

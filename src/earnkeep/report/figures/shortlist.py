@@ -4,7 +4,7 @@ import pandas as pd
 
 from earnkeep.report.figures.panels import dashes, mark
 from earnkeep.report.figures.scales import r2_span
-from earnkeep.report.figures.sheet import MOST_ROWS, Column, Results, Sheet
+from earnkeep.report.figures.sheet import MOST_ROWS, Measure, Results, Sheet
 from earnkeep.report.figures.text import not_shown, shorten
 from earnkeep.words import r2
 
@@ -28,7 +28,7 @@ def shortlist(sheet: Sheet, results: Results) -> None:
     sheet.key(key | {"with every kept column": whole_line})
     [strip] = sheet.table(
         [f"{row.k:,}. {row.column}" for row in shown.itertuples()],
-        Column("R² with the columns so far", [r2(score) for score in shown["r2"]]),
+        Measure("R² with the columns so far", [r2(score) for score in shown["r2"]]),
     )
     strip.x_axis(r2_span(0, shown["r2"]))
     strip.axes.axvline(whole["r2"], **whole_line)

@@ -2,7 +2,7 @@
 
 from earnkeep.names import count
 from earnkeep.report.figures.scales import span
-from earnkeep.report.figures.sheet import Column, Results, Sheet
+from earnkeep.report.figures.sheet import Measure, Results, Sheet
 from earnkeep.report.figures.text import fixed, listed, not_shown, printable, shorten, widest
 
 MOST_SUBSETS, MOST_CHANGES = 16, 3
@@ -28,7 +28,7 @@ def subsets(sheet: Sheet, results: Results) -> None:
         "The search stopped before it had proven every size." * unproven,
         not_shown(len(table), len(shown), "subsets, which rank lower"),
     )
-    column = Column("AIC (lower is better)", [fixed(aic, 1) for aic in shown["aic"]])
+    column = Measure("AIC (lower is better)", [fixed(aic, 1) for aic in shown["aic"]])
     [strip] = sheet.table(names, column, room=ROOM)
     strip.x_axis(span(shown["aic"], pad=0.04))
     strip.stems(shown["aic"].iloc[0], shown["aic"], theme.grey)

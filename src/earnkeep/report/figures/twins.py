@@ -7,7 +7,7 @@ import pandas as pd
 from earnkeep.names import count
 from earnkeep.report.figures.panels import mark
 from earnkeep.report.figures.scales import span
-from earnkeep.report.figures.sheet import MOST_ROWS, Column, Results, Sheet
+from earnkeep.report.figures.sheet import MOST_ROWS, Measure, Results, Sheet
 from earnkeep.report.figures.text import fixed, not_shown, shorten
 from earnkeep.words import amount
 
@@ -42,7 +42,7 @@ def twins(sheet: Sheet, results: Results) -> None:
             f"{shorten(a, NAME_ROOM)} and {shorten(b, NAME_ROOM)}"
             for a, b in zip(shown["column"], others, strict=True)
         ],
-        Column("Correlation", [_correlation(r) for r in shown["r"]]),
+        Measure("Correlation", [_correlation(r) for r in shown["r"]]),
         groups=[headings[name] for name in shown["set"]],
         room=2 * NAME_ROOM + 25,
     )

@@ -5,7 +5,7 @@ import pandas as pd
 from earnkeep.names import count
 from earnkeep.report.figures.panels import bar, mark
 from earnkeep.report.figures.scales import gain_span
-from earnkeep.report.figures.sheet import Column, Results, Sheet
+from earnkeep.report.figures.sheet import Measure, Results, Sheet
 from earnkeep.report.figures.text import not_shown, shorten
 from earnkeep.words import r2
 
@@ -51,7 +51,7 @@ def verdicts(sheet: Sheet, results: Results) -> None:
     totals, kept = judged["verdict"].value_counts(), shown["verdict"] == "keep"
     [strip] = sheet.table(
         list(shown["column"]),
-        Column("Gain in R² (log scale)", [r2(gain) for gain in shown["gain"]]),
+        Measure("Gain in R² (log scale)", [r2(gain) for gain in shown["gain"]]),
         groups=[f"{HEADINGS[verdict]} ({totals[verdict]:,})" for verdict in shown["verdict"]],
     )
     strip.x_axis(gain_span(shown[["gain", "gain_high", "noise_bar"]]), log=True)

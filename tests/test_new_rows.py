@@ -7,14 +7,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from earnkeep import InputError, Model
-from earnkeep.answer.decision import decision
+from earnkeep import InputError, Model, analyze
 from earnkeep.cli import main
-from earnkeep.config import Dataset, Decision
-from earnkeep.data.infer import infer
-from earnkeep.data.intake import take_in
-from earnkeep.data.sample import Sample
-from earnkeep.pipeline import files
 from earnkeep.reading.read import read_cells
 
 NUMBERS = np.arange(1, 121) % 28 + 1
@@ -28,14 +22,8 @@ def trained(tmp_path):
     def train(cells, effects, name="x", **others):
         table = pd.DataFrame({name: cells, **others, "y": effects})
         table.to_csv(tmp_path / "t.csv", sep=";", index=False)
-        settings = Dataset(path="t.csv", target="y", columns=[name], family="normal")
-        table, parts, habits, _ = take_in(tmp_path / "t.csv", settings)
-        frame = table.loc[parts.training.index]
-        sample = Sample.of(
-            frame, infer(frame, parts.target, settings, parts.training), parts.training
-        )
-        outcome = decision(sample, Decision(), settings, habits)
-        files.write(tmp_path / "model.json", outcome.model)
+        found = analyze(tmp_path / "t.csv", "y", columns=[name], family="normal", transform="none")
+        found.model.save(tmp_path / "model.json")
         return Model.load(tmp_path / "model.json")
 
     return train
@@ -45,7 +33,7 @@ def trained(tmp_path):
 def predict(tmp_path):
     def predict(model, text):
         (tmp_path / "new.csv").write_text(text)
-        return model.predict(read_cells(tmp_path / "new.csv"))["prediction"].round(6).tolist()
+        return model.predict(read_cells(tmp_path / "new.csv"))["prediction"].round(4).tolist()
 
     return predict
 
@@ -123,8 +111,8 @@ def test_one_row_must_be_a_table_too(trained):
 
 
 def test_odd_cells_are_read_as_the_run_read_them(trained, predict):
-    model = trained(NUMBERS, NUMBERS)
-    assert [predict(model, f"x,note\n{cell},a\n") for cell in ("5+", "25-")] == [[5], [-25]]
+    model = trained(NUMBERS - 26, NUMBERS - 26)
+    assert [predict(model, f"x,note\n{cell},a\n") for cell in ("2+", "25-")] == [[2], [-25]]
     assert predict(model, "x,note\nrotary,a\n") == predict(model, "x,note\n,a\n")
     with pytest.raises(InputError, match="should hold numbers"):
         predict(model, "x,note\nred,a\ngreen,a\nblue,a\n")

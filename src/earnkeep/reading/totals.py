@@ -1,6 +1,7 @@
 """Rows of sums and averages among the data. One of them would outweigh all the others."""
 
 import math
+from collections import Counter
 from decimal import Decimal
 
 import numpy as np
@@ -28,17 +29,19 @@ def without_summaries(parser: Parser) -> tuple[pd.DataFrame, list[Remark]]:
     if not sums and not means:
         return cells, []
     values = np.array([parser.as_numbers(column) for column in columns]).T
-    found = _subtotals(sorted(sums), values)
-    labels = means | sums
-    for row in sorted(labels.keys() - set(found)):
-        if row >= max(len(cells) - _LAST_ROWS, 2):
+    subtotals = set(_subtotals(sorted(sums), values))
+    found = list(subtotals)
+    labels = (_labels(texts, _MEAN, 0) if means else {}) | sums
+    others = {row: label for row, label in labels.items() if row not in subtotals}
+    uses = Counter(others.values())  # a label that recurs is a level
+    for row, label in sorted(others.items()):
+        if row >= max(len(cells) - _LAST_ROWS, 2) and uses[label] == 1:
             above = np.delete(values[:row], [other for other in found if other < row], axis=0)
-            is_level = list(labels.values()).count(labels[row]) > 1 and len(above) < _LAST_ROWS
-            if not is_level and _summarises(values[row], above):
+            if _summarises(values[row], above):
                 found.append(row)
             elif row in sums and _dwarfs(values[row], above):
                 raise InputError(
-                    f"data row {row + 1} is labelled {sums[row][:60]!r} and dwarfs the rows above,"
+                    f"data row {row + 1} is labelled {label[:60]!r} and dwarfs the rows above,"
                     " but is not their sum. Delete the row or, if it is data, move it up."
                 )
     if not found:

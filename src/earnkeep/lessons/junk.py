@@ -1,5 +1,7 @@
 """In-sample scores as random columns are added to the whole ladder."""
 
+from typing import TypedDict
+
 import numpy as np
 import pandas as pd
 
@@ -12,6 +14,16 @@ from earnkeep.linear.basis import Basis
 from earnkeep.linear.chance import random_gains
 from earnkeep.linear.criteria import criteria
 from earnkeep.study import Study, study
+
+
+class Facts(TypedDict):
+    draws: int
+    steps: int
+    r2_rises: int
+    r2_change: float
+    adj_r2_change: float
+    aic_change: float
+    bic_change: float
 
 
 @study(junk="junk_columns r2 adj_r2 aic bic")
@@ -27,10 +39,14 @@ def junk(training: Sample, settings: Settings) -> Study:
     counts = np.arange(rss.shape[1])
     scores = criteria(design.problem, rss, basis.rank + counts)
     means = {name: values.mean(axis=0) for name, values in scores.items()}
-    facts = {
+    change = {name: values[-1] - values[0] for name, values in means.items()}
+    facts: Facts = {
         "draws": len(gains),
         "steps": counts[-1],
-        "r2_rises": np.count_nonzero(np.diff(means["r2"]) > 0),
-        **{f"{name}_change": values[-1] - values[0] for name, values in means.items()},
+        "r2_rises": int(np.count_nonzero(np.diff(means["r2"]) > 0)),
+        "r2_change": change["r2"],
+        "adj_r2_change": change["adj_r2"],
+        "aic_change": change["aic"],
+        "bic_change": change["bic"],
     }
-    return Study({"junk": pd.DataFrame({"junk_columns": counts, **means})}, facts)
+    return Study({"junk": pd.DataFrame({"junk_columns": counts, **means})}, dict(facts))

@@ -17,7 +17,8 @@ from earnkeep.study import Study, study
 
 HEADER = "rows repeat noise_columns selector k added noise_kept r2_fit r2_validation proven"
 # Where curves end, unless `curve_terms` is set. A curve costs the square of its length or more.
-WHOLE_UP_TO, MOST_TERMS, MOST_ITERATED_TERMS = 500, 250, 40
+WHOLE_UP_TO, MOST_TERMS = 500, 250
+MOST_ITERATED_K, MOST_ITERATED_TERMS = 40, 80
 CURVE = ["rows", "noise_columns", "selector"]
 
 
@@ -30,24 +31,29 @@ def curves(repeat: Repeat) -> list[Columns]:
     """Without the noise columns, and with them."""
     noisy, found = repeat.prepared, []
     plain, response = noisy.without_noise(), noisy.design.response
-    most = repeat.settings.curve_terms or _usual_end(noisy)
+    max_k, most = _ends(noisy, repeat.settings.curve_terms)
     for count, prepared in {0: plain, len(noisy.columns) - len(plain.columns): noisy}.items():
         for selector in repeat.settings.selectors:
             if reason := objection(selector, response):
                 repeat.limits.append(reason)
                 continue
-            path = select(selector, prepared.design.searching(max_terms=most))
-            if most <= len(path.design.blocks.terms(path.models[-1])) < len(path.weights):
+            path = select(selector, prepared.design.searching(max_k=max_k, max_terms=most))
+            if max_k and path.k[-1] == max_k < len(path.design.blocks):
+                repeat.limits.append(f"models beyond k = {max_k} (`curve_terms`)")
+            elif most <= len(path.design.blocks.terms(path.models[-1])) < len(path.weights):
                 repeat.limits.append(f"models beyond the first with {most:,} terms (`curve_terms`)")
             labels = {"noise_columns": count, "selector": np.array(selector, dtype=object)}
             found.append(labels | _curve(prepared, path, repeat.scorer))
     return found
 
 
-def _usual_end(prepared: Prepared) -> int:
+def _ends(prepared: Prepared, curve_terms: int | None) -> tuple[int | None, int]:
+    """The k, and the number of terms, at which a curve ends."""
+    if curve_terms is not None:
+        return None, curve_terms
     if not prepared.design.response.is_least_squares:
-        return MOST_ITERATED_TERMS
-    return WHOLE_UP_TO if len(prepared.preparation.terms) <= WHOLE_UP_TO else MOST_TERMS
+        return MOST_ITERATED_K, MOST_ITERATED_TERMS
+    return None, WHOLE_UP_TO if len(prepared.preparation.terms) <= WHOLE_UP_TO else MOST_TERMS
 
 
 def _curve(prepared: Prepared, path: Path, scorer: Scorer | FactoredScorer) -> Columns:

@@ -1,5 +1,7 @@
 """Each ladder column's gain beside the others, against random columns in its place."""
 
+from typing import Any, TypedDict
+
 import numpy as np
 import pandas as pd
 
@@ -13,6 +15,11 @@ from earnkeep.linear.chance import random_gains
 from earnkeep.study import Study, study
 
 BINS = 40
+
+
+class Facts(TypedDict):
+    draws: int
+    weakest: dict[str, Any]  # the row of the column that random ones beat most often
 
 
 @study(
@@ -55,5 +62,5 @@ def noise_bar(training: Sample, settings: Settings) -> Study:
         bins += [(column, *bin) for bin in zip(edges, edges[1:], draws, strict=False)]
     table = pd.DataFrame(rows)
     weakest = table.loc[table["share_noise_better"].idxmax()].to_dict()
-    facts = {"draws": settings.noise_bar.draws, "weakest": weakest}
-    return Study({"noise_bar": table, "noise_bar_histogram": bins}, facts)
+    facts: Facts = {"draws": settings.noise_bar.draws, "weakest": weakest}
+    return Study({"noise_bar": table, "noise_bar_histogram": bins}, dict(facts))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations, combinations_with_replacement
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,12 @@ PROPORTIONAL = 0.99
 MOST_SETS, MOST_MEMBERS = 6, 6
 TILE = 256
 SINGULAR = 1e18  # stands for an infinite condition number
+
+
+class Facts(TypedDict):
+    detected: bool
+    sets: dict[str, dict[str, Any]]  # the rows of the table `twins`
+    sets_left_out: list[str]
 
 
 @study(
@@ -55,12 +61,12 @@ def twins(training: Sample, settings: Settings) -> Study:
             tables.setdefault(table, []).append({"set": name} | row)
     if not tables:
         raise LeftOut("too few rows are complete in each set of twins")
-    facts = {
+    facts: Facts = {
         "detected": settings.twins is None,
         "sets": {row["set"]: row for row in tables["twins"]},
         "sets_left_out": too_small,
     }
-    return Study(tables, facts)
+    return Study(tables, dict(facts))
 
 
 def detect(sample: Sample, settings: Settings) -> dict[str, list[str]]:

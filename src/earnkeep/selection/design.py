@@ -89,8 +89,8 @@ class Design:
         return len(self.blocks) if limit is None else min(limit, len(self.blocks))
 
     def within_reach(self, order: Sequence[int] | np.ndarray) -> np.ndarray:
-        """The start of `order`, up to the block that brings it to `max_terms`."""
-        blocks = np.asarray(order, dtype=int)
+        """The start of `order`, up to `max_k` or the block that brings it to `max_terms`."""
+        blocks = np.asarray(order, dtype=int)[: max(self.largest_k, len(self.kept))]
         if self.search.max_terms is None:
             return blocks
         reached = np.searchsorted(np.cumsum(self.blocks.sizes[blocks]), self.search.max_terms)

@@ -11,6 +11,7 @@ from earnkeep.linear.problem import Problem
 from earnkeep.linear.rows import Rows, only, row_blocks
 from earnkeep.model.families import FAMILIES, Family
 
+CACHED_CELLS = 2**13
 NORMAL = FAMILIES["normal"]
 
 
@@ -73,8 +74,9 @@ class Response:
         total = np.zeros(len(intercepts))
         for rows in row_blocks(X):
             linear = weights.T @ X[rows].T
-            linear += intercepts[:, None]
-            total += self.deviance(linear, rows)
+            few = max(CACHED_CELLS // linear.shape[1], 1)
+            for models in (slice(start, start + few) for start in range(0, len(total), few)):
+                total[models] += self.deviance(linear[models] + intercepts[models, None], rows)
         return total
 
     def mean(self, linear: np.ndarray, rows: slice = slice(None)) -> np.ndarray:

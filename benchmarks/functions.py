@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from mlxtend.feature_selection import SequentialFeatureSelector as MlxtendSelector
 from sklearn.feature_selection import RFE, SelectKBest, SequentialFeatureSelector, f_regression
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 
+import earnkeep
 from benchmarks.timing import Comparison, best_time
 from earnkeep import Selector, analyze, k_curve
 from earnkeep.lessons.junk import junk
@@ -42,6 +43,7 @@ def compare() -> Iterator[Comparison]:
     yield _rfe()
     yield _own_k(2400, 126)
     yield _own_k(500, 5000)
+    yield from _yes_or_no()
     yield _random_columns()
 
 
@@ -81,6 +83,20 @@ def _own_k(rows: int, columns: int) -> Comparison:
     theirs, model = best_time(lambda: abess.LinearRegression().fit(X, y), 3)
     assert selector.support_[:REAL].all() and model.coef_[:REAL].all()
     return Comparison(f"`Selector()`, {rows:,} × {columns:,}", "abess", ours, theirs, 2)
+
+
+def _yes_or_no() -> Iterator[Comparison]:
+    X, y = planted(2400, 126)
+    y, real = y > 0, [f"x{column}" for column in range(REAL)]
+    ours, model = best_time(partial(earnkeep.Classifier(shapes=[]).fit, X, y), 5)
+    assert set(model.columns_) >= set(real)
+    work = "`Classifier(shapes=[])`, 2,400 × 126"
+    forward = SequentialFeatureSelector(LogisticRegression(), n_features_to_select=REAL)
+    theirs, _ = best_time(partial(forward.fit, X, y))
+    yield Comparison(work, "scikit-learn, 5 folds", ours, theirs, 100)
+    theirs, peer = best_time(lambda: abess.LogisticRegression().fit(X, y), 3)
+    assert peer.coef_[:REAL].all()
+    yield Comparison(work, "abess", ours, theirs, 10)
 
 
 def _random_columns() -> Comparison:

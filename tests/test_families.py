@@ -185,5 +185,5 @@ def test_every_rule_and_selector_finds_the_signal_or_refuses(family, weighted, s
             with pytest.raises(InputError, match="only for least squares"):
                 decide(case.training, decision, case.settings)
         else:
-            kept = set(decide(case.training, decision, case.settings)[1].columns)
+            kept = set(decide(case.training, decision, case.settings).columns)
             assert kept >= {"x0", "x1", "x4"} | (set() if rule == "one_se" else {"x2"}), rule

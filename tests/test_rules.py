@@ -10,8 +10,9 @@ from earnkeep import InputError, Selector, analyze
 from earnkeep.config import Decision
 from earnkeep.linear.basis import Basis
 from earnkeep.selection.bar import Bar
-from earnkeep.selection.decide import decide, folds
+from earnkeep.selection.decide import decide
 from earnkeep.selection.design import Design
+from earnkeep.selection.folds import folds
 from earnkeep.selection.rules import in_sample
 from earnkeep.selection.selectors import SELECTORS
 
@@ -26,7 +27,7 @@ def table(weights=(3, -2, 1.5, 1), columns=10, rows=300, seed=0):
 
 
 def chosen(case, **decision):
-    return decide(case.training, Decision(**decision), case.settings)[1].columns
+    return decide(case.training, Decision(**decision), case.settings).columns
 
 
 @pytest.mark.parametrize("rule", RULES)

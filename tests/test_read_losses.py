@@ -125,14 +125,15 @@ def test_a_guessed_encoding_is_told(path, encoding, town):
     assert (table["town"][0], remarks) == (town, [])
 
 
-def test_odd_cells_are_counted_and_quoted():
-    cells = (
-        TABLE.x.astype(str).mask(TABLE.index.isin([3, 7]), "broken").mask(TABLE.index == 9, "<1")
-    )
-    told = [[*remark.values()] for remark in intake(TABLE.assign(x=cells)).remarks]
-    assert told == [
-        ["odd_cells", "x", 2, [3, 7], ["broken"], "gaps"],
-        ["limits", "x", 1, [9], ["<1"], "their limits"],
+def test_odd_cells_are_counted_and_quoted_in_each_part():
+    parts = intake(TABLE).parts
+    (first, second, third), held_out = parts.training.index[:3], parts.test.index[0]
+    cells = TABLE.x.astype(str)
+    cells[[first, second, third, held_out]] = ["lost", "broken", "<1", "wet"]
+    assert [[*remark.values()] for remark in intake(TABLE.assign(x=cells)).remarks] == [
+        ["odd_cells", "x", 2, [first, second], ["broken", "lost"], "gaps"],
+        ["limits", "x", 1, [third], ["<1"], "their limits"],
+        ["odd_cells", "x", 1, [held_out], ["wet"], "gaps"],
     ]
 
 

@@ -22,7 +22,11 @@ def take_in(source: Source, settings: Dataset) -> Intake:
     """A word among the test rows is a gap, and does not turn a column of numbers into levels."""
     typed, remarks = read_typed(source, settings.read, Demands(**settings.demands()))
     parts = split(typed.table, settings.target, settings)
-    typed.learn_from(parts.training.index.to_numpy())
+    training = parts.training.index.to_numpy()
+    typed.learn_from(training)
+    # Apart, so that what is said of the training rows owes nothing to the others.
+    remarks += typed.remarks(training)
+    remarks += typed.remarks(typed.table.index.difference(training).to_numpy())
     typed.table[parts.target.name] = parts.y
     habits = {name: habit.to_json() for name, habit in typed.habits.items()}
-    return Intake(typed.table, parts, habits, remarks + typed.remarks)
+    return Intake(typed.table, parts, habits, remarks)

@@ -20,6 +20,7 @@ class Distinct:
             column = pd.Series([as_cell(value) for value in column], dtype=object)
         self._codes, spellings = pd.factorize(column, use_na_sentinel=False)
         self._cells = [as_cell(spelling) for spelling in spellings.tolist()]
+        self._rows: np.ndarray | None = None
         self._count(self._codes)
         self._gap_marks = set(filter(is_gap, self.counts))
 
@@ -31,8 +32,9 @@ class Distinct:
                 self.counts[cell] = self.counts.get(cell, 0) + rows
 
     def among(self, rows: np.ndarray) -> Self:
-        """With the counts of these rows alone."""
+        """As if all other rows were empty."""
         part = copy(self)
+        part._rows = rows
         part._count(self._codes[rows])
         return part
 
@@ -55,7 +57,8 @@ class Distinct:
 
     def positions(self, cells: Iterable[Cell]) -> np.ndarray:
         wanted = set(cells)
-        return np.flatnonzero(np.array([cell in wanted for cell in self._cells])[self._codes])
+        found = np.flatnonzero(np.array([cell in wanted for cell in self._cells])[self._codes])
+        return found if self._rows is None else np.intersect1d(found, self._rows)
 
     def spread(self, values: Mapping[Cell, Any], dtype: str) -> Array:
         """The whole column, given the value of each cell. Any other cell is a gap."""

@@ -48,7 +48,7 @@ class Typed:
         wanted = header if demands.wanted is None else names.matching(demands.wanted, header)
         self._needed = (set(wanted) - unwanted) | self._strict
         self._judged: dict[str, tuple[Distinct, Habit]] = {}
-        self._remarks: dict[str, list[Remark]] = {}
+        self._remarkable: dict[str, tuple[Distinct, Reading]] = {}
         self.habits: dict[str, Habit] = {}
 
         columns, faults = {}, []
@@ -62,11 +62,11 @@ class Typed:
         refuse_all(faults)
         self.table = frame_of(columns, len(cells))
 
-    @property
-    def remarks(self) -> list[Remark]:
-        return [
-            r for name, remarks in self._remarks.items() if name in self._needed for r in remarks
-        ]
+    def remarks(self, rows: np.ndarray) -> list[Remark]:
+        """On the cells of these rows alone."""
+        in_order = (name for name in self._cells if name in self._needed)
+        needed = filter(None, map(self._remarkable.get, in_order))
+        return [r for cells, reading in needed for r in _remarks_on(cells.among(rows), reading)]
 
     def learn_from(self, rows: np.ndarray) -> None:
         """Type each column as these rows alone would. What does not fit in others is a gap."""
@@ -136,7 +136,9 @@ class Typed:
         self.habits.pop(name, None)
         if reading.habit != Habit("text"):
             self.habits[name] = reading.habit
-        self._remarks[name] = remarks_on(cells, reading)
+        self._remarkable.pop(name, None)
+        if reading.habit.kind != "text":
+            self._remarkable[name] = cells, reading
         return self._parser.spread(cells, reading)
 
 
@@ -144,7 +146,7 @@ def odd_cells(column: Distinct, reading: Reading) -> list[Cell]:
     return [cell for cell in column.counts if cell not in reading.values and not is_gap(cell)]
 
 
-def remarks_on(column: Distinct, reading: Reading) -> list[Remark]:
+def _remarks_on(column: Distinct, reading: Reading) -> list[Remark]:
     first_year = reading.habit.first_year
     found: list[tuple[RemarkKind, Collection[Cell], str]] = [
         ("odd_cells", odd_cells(column, reading), "gaps"),
@@ -154,9 +156,9 @@ def remarks_on(column: Distinct, reading: Reading) -> list[Remark]:
         ("short_years", reading.short_years, f"years from {first_year} to {first_year + 99}"),
     ]
     return [
-        remark(kind, column.name, column.positions(cells), map(spell, cells), became)
-        for kind, cells, became in found
-        if cells
+        remark(kind, column.name, column.positions(cells), sorted(map(spell, cells)), became)
+        for kind, noted, became in found
+        if (cells := [cell for cell in noted if cell in column.counts])
     ]
 
 

@@ -90,7 +90,8 @@ def _imports(source: bytes) -> tuple[list[bytes], set[str]]:
         elif top == "earnkeep":
             home = PACKAGE.joinpath(*inner)
             modules += [home.with_suffix(".py"), home / "__init__.py"] if inner else []
-            modules += [home / f"{member}.py" for member in re.findall(r"\w+", members.decode())]
+            for member in re.findall(r"\w+", members.decode()):
+                modules += [home / f"{member}.py", home / member / "__init__.py"]
     return [_read(module) for module in set(modules) - {ANALYSIS, CATALOGUE}], libraries
 
 

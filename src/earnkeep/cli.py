@@ -34,6 +34,8 @@ def main(argv: Sequence[str] | None = None) -> None:
             _run(options, flags)
         elif options.command == "init":
             _init(options)
+        elif options.command == "formula":
+            _formula(options)
         else:
             _predict(options)
     except InputError as error:
@@ -75,8 +77,12 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
 
     predict = commands.add_parser("predict", help="print the table with predictions, as CSV")
-    predict.add_argument("model", type=Path, help="a decision's model.json")
+    formula = commands.add_parser("formula", help="print a whole model, for a person or as SQL")
+    for command in (predict, formula):
+        command.add_argument("model", type=Path, help="a decision's model.json")
     predict.add_argument("table", type=Path)
+    predict.add_argument("--explain", action="store_true", help="add each column's part")
+    formula.add_argument("--sql", action="store_true", help="one expression for `prediction`")
     for command in (run, init, predict):
         command.add_argument(
             "--read",
@@ -162,6 +168,13 @@ def _init(options: argparse.Namespace) -> None:
     print(starter_config(name, options.table, options.target, read))
 
 
+def _formula(options: argparse.Namespace) -> None:
+    from earnkeep.model.fitted import Model
+
+    model = Model.load(options.model)
+    sys.stdout.buffer.write((model.sql() if options.sql else model.formula()).encode())
+
+
 def _predict(options: argparse.Namespace) -> None:
     from earnkeep import names
     from earnkeep.model.fitted import Model, beside
@@ -173,7 +186,7 @@ def _predict(options: argparse.Namespace) -> None:
     model = Model.load(options.model)
     read = read_settings(model.read, options.read)
     cells = read_cells(options.table, read)
-    predicted = model.predict(cells, read)
+    predicted = model.predict(cells, read, explain=options.explain)
     write_csv(beside(cells, predicted), sys.stdout.buffer, *dialect_of(cells, read))
     print(f"Predicted {model.target!r} for {names.count(len(cells), 'row')}", file=sys.stderr)
     for kind, rows in predicted.attrs["counts"].items():

@@ -33,6 +33,7 @@ class Outcome(NamedTuple):
     model: dict[str, Any]
     weights: pd.DataFrame
     effects: pd.DataFrame
+    formula: str
     examples: pd.DataFrame
     facts: dict[str, Any]
 
@@ -128,6 +129,7 @@ class Decided:
             to_json(model),
             weights,
             effects(model, self.sample.distinct()),
+            model.formula(),
             _examples(model, settings.examples),
             facts,
         )

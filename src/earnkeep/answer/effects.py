@@ -32,7 +32,7 @@ def effects(model: Model, sample: Sample) -> pd.DataFrame:
         rows += _slots(effect, model, cells)
     table = pd.DataFrame(rows, columns=HEADER).assign(scale=model.link.name)
     texts = [name for name in HEADER if name not in NUMBERS]
-    table[texts] = table[texts].fillna("").astype("str")
+    table[texts] = table[texts].astype("str").fillna("")
     return table.astype(dict.fromkeys(NUMBERS, float) | {"rows": "Int64"})
 
 

@@ -77,7 +77,7 @@ def quote(column: str) -> str:
 
 def inputs(name: str, formula: str) -> list[str]:
     """The columns that a formula reads, as it spells them."""
-    tree, quoted = _parse(name, formula)
+    tree, quoted = parse(name, formula)
     called = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
     read = [node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and node not in called]
     return list(dict.fromkeys(quoted.get(word, word) for word in read))
@@ -103,7 +103,7 @@ def with_derived(frame: pd.DataFrame, formulas: Mapping[str, str]) -> pd.DataFra
 
 
 def evaluate(name: str, formula: str, frame: pd.DataFrame) -> pd.Series:
-    tree, quoted = _parse(name, formula)
+    tree, quoted = parse(name, formula)
 
     def column(node: ast.Name) -> np.ndarray:
         wanted = quoted.get(node.id, node.id)
@@ -121,7 +121,8 @@ def evaluate(name: str, formula: str, frame: pd.DataFrame) -> pd.Series:
     return pd.Series(np.where(np.isfinite(values), values, np.nan), index=frame.index, dtype=float)
 
 
-def _parse(name: str, formula: str) -> tuple[ast.expr, dict[str, str]]:
+def parse(name: str, formula: str) -> tuple[ast.expr, dict[str, str]]:
+    """A formula's tree, and the column behind each name in it that was in backticks."""
     quoted: dict[str, str] = {}
 
     def stand_in(match: re.Match[str]) -> str:

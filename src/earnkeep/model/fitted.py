@@ -1,6 +1,6 @@
 """A fitted model: a sum of effects on a scale, and how it predicts new rows."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -26,7 +26,7 @@ from earnkeep.model.links import LOG, Link
 from earnkeep.model.ranges import Ranges, confidence_range
 
 PREDICTED = ["prediction", "low", "high", "caution"]
-BASE = "part: base"
+BASE = "base"
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,18 @@ class Model:
 
         Path(path).write_text(dumps(self), encoding="utf-8")
 
+    def formula(self) -> str:
+        """The whole model, laid out for a person."""
+        from earnkeep.model.formula import formula
+
+        return formula(self)
+
+    def sql(self) -> str:
+        """One expression over the table's columns that gives `prediction`."""
+        from earnkeep.model.sql import sql
+
+        return sql(self)
+
     def spelled(self, read: Read, habits: Mapping[str, Any]) -> Self:
         """Remembering how the training table wrote its cells."""
         own = {name: habits[at] for name in self.inputs if (at := names.find(name, habits))}
@@ -146,7 +158,8 @@ class Model:
     ) -> pd.DataFrame:
         """`prediction`, `low`, `high` and `caution` for each row, in the target's units.
 
-        With `explain`, also the parts that add up to the prediction: a base, and one an effect.
+        With `explain`, also the parts that add up to the prediction: a base, and one for each
+        column and pair.
         `attrs["counts"]` says how many rows had gaps, rare levels or far-out values.
         """
         if not isinstance(table, pd.DataFrame):
@@ -228,7 +241,10 @@ class Model:
         )
         base = self.mean(start, exposure)
         slope = (self.mean(start + way, exposure) - base) / way
-        return {BASE: base} | {f"part: {e.name}": slope * e.at(cells) for e in self.effects}
+        parts: dict[str, Any] = defaultdict(float, {BASE: base})
+        for effect in self.effects:
+            parts[f"part: {' × '.join(effect.columns)}"] += slope * effect.at(cells)
+        return parts
 
 
 def _notes(cautions: list[Caution], rows: int) -> list[str]:

@@ -43,6 +43,11 @@ def _is_straight(axis: Knots, values: np.ndarray) -> bool:
     return bool(np.abs(values[: axis.gap] - chord).max() <= ROUNDING * np.abs(values).max())
 
 
+def without_rounding(values: np.ndarray) -> np.ndarray:
+    """With zero for what only rounding sets apart from zero."""
+    return np.where(np.abs(values) > ROUNDING * np.abs(values).max(), values, 0)
+
+
 def holds_dates(axis: Axis, model: Model) -> bool:
     """Whether its points are days since 1970."""
     return axis.column in model.dates and axis.part not in PARTS

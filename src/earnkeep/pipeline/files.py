@@ -45,6 +45,8 @@ def write(path: str | Path, content: Any) -> None:
 def read(path: str | Path) -> Any:
     if Path(path).suffix == ".json":
         return json.loads(Path(path).read_bytes())
+    if Path(path).suffix == ".txt":
+        return Path(path).read_text(encoding="utf-8")
     if Path(path).suffix == ".svg":
         return Path(path).read_bytes()
     import pandas as pd

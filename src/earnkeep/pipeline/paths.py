@@ -25,7 +25,7 @@ FILES = {
     "noise": "noise.parquet",
     "decision": "decisions/{0}/choice.json decisions/{0}/candidates.csv decisions/{0}/model.json"
     " decisions/{0}/weights.csv decisions/{0}/effects.csv decisions/{0}/examples.csv"
-    " work/decisions/{0}/facts.json",
+    " decisions/{0}/formula.txt work/decisions/{0}/facts.json",
     "scored": "decisions/{0}/test.json decisions/{0}/test_predictions.csv",
     "baselines": "ridge.json work/baselines/models.json work/baselines/facts.json",
     "sweep_part": "work/sweeps/{0}.json",

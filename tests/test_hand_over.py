@@ -225,10 +225,14 @@ def test_floor_ceiling_and_exposure_on_every_scale(link, lift):
     assert_sql_agrees(model, pd.DataFrame({"x": [-1e4, *np.linspace(-3, 3, 25), 1e4], "n": 3}))
 
 
-def test_many_effects_and_many_levels():
-    names, levels = [f"x{at}" for at in range(1100)], [f"l{at}" for at in range(2000)]
-    new = pd.DataFrame(np.eye(3, len(names)), columns=names).assign(c=["l0", "l1999", "?"])
-    assert_sql_agrees(by_hand(*map(itself, names), numbered("c", levels)), new)
+def test_many_levels():
+    model = by_hand(numbered("c", [f"l{at}" for at in range(2000)]))
+    assert_sql_agrees(model, pd.DataFrame({"c": ["l0", "l1999", "?"]}))
+
+
+def test_more_effects_than_sqlite_nests():
+    model = by_hand(*[itself("x")] * 1100)
+    assert in_sqlite(model.sql(), pd.DataFrame({"x": [2]})) == [2200]
 
 
 def test_explain_has_one_part_for_each_column_whatever_its_name():

@@ -10,7 +10,14 @@ from earnkeep.data.derived import quote
 from earnkeep.model.axes import YEAR, Axis, Knots
 from earnkeep.model.effect import Effect
 from earnkeep.model.fitted import Model
-from earnkeep.model.listing import ROUNDING, date_name, holds_dates, listed, point_names, without_rounding
+from earnkeep.model.listing import (
+    ROUNDING,
+    date_name,
+    holds_dates,
+    listed,
+    point_names,
+    without_rounding,
+)
 
 UNDONE = {
     "identity": "sum",

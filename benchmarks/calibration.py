@@ -1,93 +1,166 @@
-"""How often `main` keeps anything when the target is unrelated to every column."""
+"""How often `main` finds what is not there, on synthetic tables of 300 rows and 30 columns."""
 
 from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from earnkeep.config import Decision, Method
-from earnkeep.linear.blocks import Blocks
-from earnkeep.linear.problem import Problem
-from earnkeep.selection.design import Design
-from earnkeep.selection.rules import in_sample
+from earnkeep import Classifier, Model, Regressor
 
 ROWS, COLUMNS, GROUPS = 300, 30, 25
 Generator = np.random.Generator
 
 
-def normal(random: Generator) -> Design:
-    return Design.of(random.normal(size=(ROWS, COLUMNS)), random.normal(size=ROWS))
+class Simulated(NamedTuple):
+    X: Any
+    y: np.ndarray
+    settings: dict[str, Any] | None = None
+    sample_weight: np.ndarray | None = None
+    groups: np.ndarray | None = None
+
+    def model(self) -> Model:
+        kind = Classifier if self.y.dtype == bool else Regressor
+        X = pd.DataFrame(self.X).rename(columns=lambda name: f"x{name}")
+        return kind(**self.settings or {}).fit(X, self.y, self.sample_weight, self.groups).model_
 
 
-def lognormal(random: Generator) -> Design:
+def normal(random: Generator) -> Simulated:
+    return Simulated(random.normal(size=(ROWS, COLUMNS)), random.normal(size=ROWS))
+
+
+def lognormal(random: Generator) -> Simulated:
     """The columns are as skewed as the target."""
-    return Design.of(random.lognormal(size=(ROWS, COLUMNS)), random.lognormal(0, 1.5, ROWS))
+    return Simulated(random.lognormal(size=(ROWS, COLUMNS)), random.lognormal(0, 1.5, ROWS))
 
 
-def rare_levels(random: Generator) -> Design:
-    """Nominal columns with levels of about six rows, and a lognormal target."""
-    codes = random.choice(4, (ROWS, COLUMNS), p=[0.94, 0.02, 0.02, 0.02])
-    X, y = np.eye(4)[codes].reshape(ROWS, -1), random.lognormal(0, 1.5, ROWS)
-    return Design(X, y, Problem.of(X, y), Blocks(np.arange(COLUMNS + 1) * 4))
+def rare_levels(random: Generator) -> Simulated:
+    """Nominal columns with levels of about six rows, and a skewed target that has no logarithm."""
+    X = random.choice([*"abcd"], (ROWS, COLUMNS), p=[0.94, 0.02, 0.02, 0.02])
+    return Simulated(X, random.lognormal(0, 1.5, ROWS) - 1)
 
 
-def group_noise(random: Generator) -> Design:
+def spread_only(random: Generator) -> Simulated:
+    """Two numbers and a level change the target's spread, and none its mean."""
+    X = pd.DataFrame(random.normal(size=(ROWS, COLUMNS - 1)))
+    X["kind"] = random.choice([*"abcd"], ROWS, p=[0.6, 0.2, 0.1, 0.1])
+    spread = np.exp(0.7 * X[0]) * (0.3 + X[1].abs()) * np.where(X["kind"] == "d", 3, 1)
+    return Simulated(X, spread.to_numpy() * random.normal(size=ROWS))
+
+
+def wild_targets(random: Generator) -> Simulated:
+    """Three targets are a hundred times too large, beside skewed columns."""
+    y = random.normal(10, 2, ROWS) * np.where(np.arange(ROWS) < 3, 100, 1)
+    return Simulated(random.lognormal(size=(ROWS, COLUMNS)), y)
+
+
+def declared_groups(random: Generator) -> Simulated:
     """Groups of unequal size; each column is constant within a group, the target nearly so."""
     groups = random.choice(GROUPS, ROWS, p=random.dirichlet(np.full(GROUPS, 3)))
     y = random.normal(size=GROUPS)[groups] + 0.7 * random.normal(size=ROWS)
-    return Design.of(random.normal(size=(GROUPS, COLUMNS))[groups], y, groups=groups)
+    return Simulated(random.normal(size=(GROUPS, COLUMNS))[groups], y, groups=groups)
 
 
-def identical_rows(random: Generator) -> Design:
-    groups = random.integers(ROWS // 4, size=ROWS)
-    table = random.normal(size=(ROWS // 4, COLUMNS + 1))[groups]
-    return Design.of(table[:, 1:], table[:, 0], groups=groups)
+def undeclared_groups(random: Generator) -> Simulated:
+    return declared_groups(random)._replace(groups=None)
 
 
-def random_walks(random: Generator) -> Design:
-    walks = random.normal(size=(ROWS, COLUMNS + 1)).cumsum(axis=0)
-    return Design.of(walks[:, 1:], walks[:, 0], times=np.arange(ROWS))
+def undeclared_copies(random: Generator) -> Simulated:
+    table = random.normal(size=(ROWS // 4, COLUMNS + 1))[random.integers(ROWS // 4, size=ROWS)]
+    return Simulated(table[:, 1:], table[:, 0])
 
 
-def noisy_walks(random: Generator) -> Design:
+def random_walks(random: Generator, noise: float = 0) -> Simulated:
+    walks = pd.DataFrame(random.normal(size=(ROWS, COLUMNS + 1)).cumsum(axis=0))
+    y = walks.pop(0).to_numpy() + noise * random.normal(size=ROWS)
+    return Simulated(walks.assign(t=np.arange(ROWS)), y, {"split": {"order": "xt"}})
+
+
+def noisy_walks(random: Generator) -> Simulated:
     """The target is a random walk seen through noise."""
-    walks = random.normal(size=(ROWS, COLUMNS + 1)).cumsum(axis=0)
-    y = walks[:, 0] + 2 * random.normal(size=ROWS)
-    return Design.of(walks[:, 1:], y, times=np.arange(ROWS))
+    return random_walks(random, noise=2)
 
 
-NULLS = [normal, lognormal, rare_levels, group_noise, identical_rows, random_walks, noisy_walks]
+def rare_positives(random: Generator) -> Simulated:
+    """2% of 1,000 rows, beside skewed columns."""
+    return Simulated(random.lognormal(size=(1000, COLUMNS)), random.permutation(1000) < 20)
 
 
-def share_keeping_anything(null: Callable[[Generator], Design], runs: int) -> float:
-    picks = (
-        in_sample(null(np.random.default_rng(run)), Decision(), Method().noise_q)
-        for run in range(runs)
+def overdispersed_counts(random: Generator) -> Simulated:
+    X = pd.DataFrame(random.lognormal(size=(ROWS, COLUMNS))).assign(
+        time=random.uniform(0.2, 2, ROWS)
     )
-    return float(np.mean([len(pick.blocks) > 0 for pick in picks]))
+    y = random.poisson(X["time"] * random.gamma(0.5, 6, ROWS))
+    return Simulated(X, y, {"exposure": "xtime"})
 
 
-def false_discovery_rate(rule: str, correlation: float, runs: int) -> float:
-    """With 8 real columns among 100, each correlated with its neighbours."""
-    shares = []
+def lognormal_weights(random: Generator) -> Simulated:
+    return normal(random)._replace(sample_weight=random.lognormal(0, 1.5, ROWS))
+
+
+def weighted_yes_no(random: Generator) -> Simulated:
+    return lognormal_weights(random)._replace(y=random.random(ROWS) < 0.2)
+
+
+NULLS = [
+    normal,
+    lognormal,
+    rare_levels,
+    spread_only,
+    wild_targets,
+    declared_groups,
+    undeclared_groups,
+    undeclared_copies,
+    random_walks,
+    noisy_walks,
+    rare_positives,
+    overdispersed_counts,
+    lognormal_weights,
+    weighted_yes_no,
+]
+
+
+def share_keeping_anything(null: Callable[[Generator], Simulated], runs: int) -> float:
+    models = (null(np.random.default_rng(run)).model() for run in range(runs))
+    return float(np.mean([bool(model.columns) for model in models]))
+
+
+class Planted(NamedTuple):
+    false_discovery_rate: float
+    found: float  # of the real columns
+    with_a_shape: float  # of the tables
+    coverage: float  # of the 90% ranges, on new rows
+
+
+def planted(correlation: float, runs: int) -> Planted:
+    """8 straight lines among 100 columns, each correlated with its neighbours."""
+    real, found = np.arange(5, 100, 12), []
+    mixing = np.linalg.cholesky(correlation ** np.abs(np.subtract.outer(range(100), range(100))))
     for run in range(runs):
         random = np.random.default_rng(run)
-        covariance = correlation ** np.abs(np.subtract.outer(range(100), range(100)))
-        X = random.normal(size=(ROWS, 100)) @ np.linalg.cholesky(covariance).T
-        real = np.arange(5, 100, 12)
-        y = X[:, real] @ np.linspace(0.2, 0.6, len(real)) + random.normal(size=ROWS)
-        kept = in_sample(
-            Design.of(X, y), Decision.model_validate({"rule": rule}), Method().noise_q
-        ).blocks
-        shares.append(np.mean(~np.isin(kept, real)) if len(kept) else 0)
-    return float(np.mean(shares))
+        X = random.normal(size=(2 * ROWS, 100)) @ mixing.T
+        y = 20 + X[:, real] @ np.linspace(0.2, 0.6, len(real)) + random.normal(size=2 * ROWS)
+        model = Simulated(X[:ROWS], y[:ROWS]).model()
+        is_real = np.isin(model.columns, [f"x{at}" for at in real])
+        new = model.predict(pd.DataFrame(X[ROWS:]).add_prefix("x"))
+        found.append(
+            (
+                np.sum(~is_real) / max(len(is_real), 1),
+                is_real.sum() / len(real),
+                any(effect.shape != "line" for effect in model.effects),
+                np.mean((new["low"] <= y[ROWS:]) & (y[ROWS:] <= new["high"])),
+            )
+        )
+    return Planted(*np.mean(found, axis=0))
 
 
 def report() -> Iterator[str]:
     yield "| Unrelated target | Runs of 1,000 in which `main` keeps anything |\n|---|---|"
     for null in NULLS:
         yield f"| {null.__name__.replace('_', ' ')} | {share_keeping_anything(null, 1000):.1%} |"
-    yield "\n| Rule | False-discovery rate, independent columns | Neighbours correlated 0.7 |"
-    yield "|---|---|---|"
-    for rule in ("noise", "screened"):
-        rates = (f"{false_discovery_rate(rule, correlation, 500):.1%}" for correlation in (0, 0.7))
-        yield f"| `{rule}` | {' | '.join(rates)} |"
+    yield (
+        "\n| Neighbours' correlation | False-discovery rate | Real columns found"
+        " | Tables with a curve or pair | 90% ranges hold |\n|---|---|---|---|---|"
+    )
+    for correlation in (0, 0.7):
+        yield f"| {correlation} | {' | '.join(f'{share:.1%}' for share in planted(correlation, 500))} |"

@@ -7,13 +7,16 @@ if TYPE_CHECKING:
     from earnkeep.analysis import Analysis, analyze
     from earnkeep.api import best_subsets, k_curve, least_squares
     from earnkeep.errors import InputError
+    from earnkeep.estimators.main import Classifier, Regressor
     from earnkeep.estimators.selector import Selector
     from earnkeep.model.fitted import Model
 
 __all__ = [
     "Analysis",
+    "Classifier",
     "InputError",
     "Model",
+    "Regressor",
     "Selector",
     "analyze",
     "best_subsets",
@@ -27,6 +30,8 @@ _HOMES = {
     "analyze": "analysis",
     "InputError": "errors",
     "Model": "model.fitted",
+    "Classifier": "estimators.main",
+    "Regressor": "estimators.main",
     "Selector": "estimators.selector",
 }
 

@@ -28,5 +28,4 @@ def take_in(source: Source, settings: Dataset) -> Intake:
     remarks += typed.remarks(training)
     remarks += typed.remarks(typed.table.index.difference(training).to_numpy())
     typed.table[parts.target.name] = parts.y
-    habits = {name: habit.to_json() for name, habit in typed.habits.items()}
-    return Intake(typed.table, parts, habits, remarks)
+    return Intake(typed.table, parts, typed.habits_as_json(), remarks)

@@ -17,6 +17,7 @@ from earnkeep.config import Decision, Method
 from earnkeep.data.arrays import as_target, as_weights, check_aligned, plain
 from earnkeep.data.sample import precedence
 from earnkeep.errors import InputError
+from earnkeep.estimators.copies import copies_as_weights
 from earnkeep.linear.problem import Problem
 from earnkeep.linear.threads import one_pool
 from earnkeep.selection import rules
@@ -24,7 +25,6 @@ from earnkeep.selection.design import Design
 from earnkeep.selection.selectors import select
 
 DEFAULT_Q = Method.model_fields["noise_q"].default
-FEWEST_COPIES, FEWEST_ORIGINALS = 5, 8
 NOTHING_KEPT = (
     "Selector kept no column, since none beats a random one at q={q}. A later step of a pipeline"
     " will find 0 features. Set k to keep a fixed number of columns whatever the evidence."
@@ -87,7 +87,8 @@ class Selector(SelectorMixin, BaseEstimator):
             raise InputError("groups should hold one label for each row")
         labels = None if groups is None else pd.factorize(np.asarray(groups))[0]
         if labels is None and self.k is None:
-            matrix, target, weights = _copies_as_weights(matrix, target, weights)
+            rows, weights = copies_as_weights(matrix, target, weights)
+            matrix, target = matrix[rows], target[rows]
         design = Design.of(matrix, target, labels, weights=weights)
         if self.k is None:
             decision = Decision.model_construct(selectors=[self.method], max_k=self.max_k)
@@ -149,20 +150,3 @@ def _numeric(X: Any) -> Any:
     return X.apply(
         lambda c: (c - pd.Timestamp(0, tz=c.dt.tz)).dt.total_seconds() if c.dtype.kind == "M" else c
     )
-
-
-def _copies_as_weights(
-    X: np.ndarray, y: np.ndarray, weights: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-    """Copies of a row are no new evidence. Rows are taken as copies, and not as alike by chance,
-    where some column is so fine that it alone tells all the different rows apart."""
-    if len(y) - len(np.unique(y)) < FEWEST_COPIES:
-        return X, y, weights
-    rows = np.ascontiguousarray(np.column_stack([X, y]))
-    whole = rows.view(f"V{rows[0].nbytes}").ravel()
-    _, first, labels = np.unique(whole, return_index=True, return_inverse=True)
-    if not FEWEST_ORIGINALS <= len(first) <= len(y) - FEWEST_COPIES:
-        return X, y, weights
-    if not np.diff(np.sort(X[first], axis=0), axis=0).all(axis=0).any():
-        return X, y, weights
-    return X[first], y[first], np.bincount(labels, weights).astype(float)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -67,6 +67,9 @@ class Typed:
         in_order = (name for name in self._cells if name in self._needed)
         needed = filter(None, map(self._remarkable.get, in_order))
         return [r for cells, reading in needed for r in _remarks_on(cells.among(rows), reading)]
+
+    def habits_as_json(self) -> dict[str, Any]:
+        return {name: habit.to_json() for name, habit in self.habits.items()}
 
     def learn_from(self, rows: np.ndarray) -> None:
         """Type each column as these rows alone would. What does not fit in others is a gap."""

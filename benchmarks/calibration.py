@@ -163,4 +163,5 @@ def report() -> Iterator[str]:
         " | Tables with a curve or pair | 90% ranges hold |\n|---|---|---|---|---|"
     )
     for correlation in (0, 0.7):
-        yield f"| {correlation} | {' | '.join(f'{share:.1%}' for share in planted(correlation, 500))} |"
+        shares = (f"{share:.1%}" for share in planted(correlation, 500))
+        yield f"| {correlation} | {' | '.join(shares)} |"

@@ -81,7 +81,12 @@ class _Main(BaseEstimator):
             if reset or hasattr(self, "feature_names_in_"):
                 return X  # new rows need only the kept columns, in any order
         if not isinstance(X, pd.DataFrame):
-            X = pd.DataFrame(check_array(X, dtype=None, ensure_all_finite="allow-nan"), copy=False)
+            X = pd.DataFrame(
+                check_array(
+                    X, dtype=None, ensure_all_finite="allow-nan", ensure_min_samples=1 + reset
+                ),
+                copy=False,
+            )
         validate_data(
             self, X.set_axis(range(X.shape[1]), axis=1), reset=reset, skip_check_array=True
         )
@@ -147,12 +152,13 @@ class Classifier(ClassifierMixin, _Main):
     ) -> Self:
         check_aligned(X, y=y, sample_weight=sample_weight, groups=groups)
         frame, name, outcomes = self._frame(X, reset=True), _name(y), _one_column(y)
-        if pd.isna(outcomes).any():
-            raise InputError("y holds NaN")
+        if pd.isna(outcomes).any() or (outcomes.dtype.kind == "f" and np.isinf(outcomes).any()):
+            raise InputError("y holds NaN or infinity")
         check_classification_targets(outcomes)
         self.classes_, codes = np.unique(outcomes, return_inverse=True)
-        if len(self.classes_) != 2:
-            found = "one class" if len(self.classes_) < 2 else f"{len(self.classes_)} classes"
+        weights = None if sample_weight is None else as_weights(sample_weight, len(codes))
+        if (count := np.count_nonzero(np.bincount(codes, weights))) != 2 or len(self.classes_) > 2:
+            found = "one class" if count < 2 else f"{len(self.classes_)} classes"
             raise InputError(f"Only binary classification is supported. y has {found}.")
         levels = labels(self.classes_.tolist())
         positive = labels([self._settings.get("positive", levels[1])])[0]

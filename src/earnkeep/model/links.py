@@ -1,7 +1,7 @@
 """The scales on which effects add up, and the way back to the target's units."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,10 +9,15 @@ LARGEST_EXPONENT = 300.0
 SUREST_LOGIT = 30.0  # beyond it a probability rounds to 0 or 1
 
 
-class Link(NamedTuple):
+@dataclass(frozen=True)
+class Link:
     name: str
     forward: Callable[[np.ndarray], np.ndarray]
     inverse: Callable[[np.ndarray], np.ndarray]
+
+    def __reduce__(self) -> str:
+        """There is one of each, so a pickle holds only its name."""
+        return self.name.upper()
 
 
 IDENTITY = Link("identity", lambda mean: mean, lambda linear: linear)

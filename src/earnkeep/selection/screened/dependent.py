@@ -2,14 +2,15 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import stdtr
+from scipy.special import ndtr, stdtr
 
 from earnkeep.linear.basis import Basis
 from earnkeep.selection.bar import Bar
 from earnkeep.selection.design import Design
 from earnkeep.selection.screened.growth import Trial
 
-MOST_DIRECTIONS = 20
+MOST_DIRECTIONS, MOST_PARTS = 8, 4  # of the feature, and of the model: whitening is dear
+ROUGH = 3  # times the level, past which the cheap test settles it
 STRETCHES = 8
 NAMES_THE_GROUPS = 0.9  # of their number, in levels
 MOST_LEVERAGE = 0.95
@@ -36,10 +37,14 @@ def _in_groups(trial: Trial, members: np.ndarray) -> float:
     growth, rows = trial.growth, len(members)
     shares = growth.weights / np.bincount(members, growth.weights)[members]
     means = sparse.csr_array((np.sqrt(shares), members, np.arange(rows + 1)))  # orthonormal
-    leverage, known = (
-        ((directions @ means) ** 2).sum(axis=0)
-        for directions in (trial.directions, growth.directions)
-    )
+
+    def of_groups(directions: np.ndarray) -> np.ndarray:
+        return ((directions @ means) ** 2).sum(axis=0)
+
+    # Unshrunk, a curve could pass through every group's mean and leave no error to go by.
+    before = of_groups(trial.directions) @ (growth.residual @ means) ** 2 / trial.leverage.sum()
+    trial = trial.against(before)
+    leverage, known = of_groups(trial.directions), of_groups(growth.directions)
     room = 1 - np.minimum(leverage + known, MOST_LEVERAGE)
     between = leverage @ ((trial.residual @ means) ** 2 / room)
     within = max(trial.leverage.sum() - leverage.sum(), 0) * trial.robust_variance
@@ -54,13 +59,27 @@ def _in_time(trial: Trial, times: np.ndarray, level: float, is_trend: bool) -> f
     # A score is the plain product of a term with these, so they take the target's place.
     growth = trial.growth
     root = np.sqrt(growth.weights)
+    if not is_trend and (p := _roughly(trial, np.argsort(times, kind="stable"))) > ROUGH * level:
+        return p
     scores, new = root * growth.residual, trial.main_terms(MOST_DIRECTIONS) / root
-    kept = np.array(growth.parts).reshape(-1, len(root)) / root
+    parts = sorted(growth.parts, key=lambda part: -part.var())
+    parts[MOST_PARTS:] = [sum(parts[MOST_PARTS:])] if parts[MOST_PARTS:] else []
+    kept = np.array(parts).reshape(-1, len(root)) / root
     design = Design.of(np.vstack([kept, new]).T, scores, times=times)
     old, tested = np.split(np.arange(len(kept) + len(new)), [len(kept)])
     by_rank = growth.fit.target.family.is_least_squares  # ranks would drown a rare outcome in ties
     p = Bar(design, Basis(design.problem, old), by_rank).p_value(tested, level)
     return min(p, 2 * _drift(scores, times)) if is_trend else p
+
+
+def _roughly(trial: Trial, order: np.ndarray) -> float:
+    """A cheap and eager form of the test, which whitens by one lag and takes the fit as given."""
+    after = trial.residual[order]
+    both = np.array([trial.growth.residual[order], trial.growth.residual[order] - after])
+    persistence = max(after[1:] @ after[:-1] / (after @ after or 1), 0)
+    errors, step = both[:, 1:] - persistence * both[:, :-1]
+    z = errors @ step / np.sqrt((errors @ errors) * (step @ step) / len(step) or 1)
+    return float(2 * ndtr(-z))
 
 
 def _drift(scores: np.ndarray, times: np.ndarray) -> float:

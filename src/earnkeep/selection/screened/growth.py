@@ -1,7 +1,7 @@
 """What each candidate would add to a ridge fit that grows a feature at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -155,12 +155,12 @@ class Growth:
         return np.array([evidence[best], gains[best]])
 
     def weigh(
-        self, slopes: np.ndarray, lengths: np.ndarray, variances: np.ndarray
+        self, slopes: np.ndarray, lengths: np.ndarray, variances: np.ndarray, inflation: float = 1
     ) -> tuple[np.ndarray, np.ndarray]:
         """For each variance and uncorrelated term: its gain, and its log Bayes factor."""
-        penalties = self.penalty(variances)
+        penalties = self.penalty(variances / inflation)
         gains = slopes**2 / (lengths + penalties)
-        return gains, (gains / self.dispersion - np.log1p(lengths / penalties)) / 2
+        return gains, (gains / self.dispersion / inflation - np.log1p(lengths / penalties)) / 2
 
     def penalty(self, variances: np.ndarray) -> np.ndarray:
         return self.fit.penalty(variances * (self.fit.working.dispersion / self.dispersion))
@@ -175,10 +175,13 @@ class Trial:
     slopes: np.ndarray
     lengths: np.ndarray
     mixtures: np.ndarray | None  # that make the terms uncorrelated; counted levels are so already
+    inflation: float = 1.0  # of the dispersion, in the rows that the features rest on
 
     @cached_property
     def _tuned(self) -> tuple[float, float]:
-        evidence = self.growth.weigh(self.slopes, self.lengths, VARIANCES)[1].sum(axis=1)
+        evidence = self.growth.weigh(self.slopes, self.lengths, VARIANCES, self.inflation)[1].sum(
+            axis=1
+        )
         return float(evidence.max()), float(VARIANCES[evidence.argmax(), 0])
 
     @property
@@ -191,7 +194,7 @@ class Trial:
 
     @cached_property
     def precisions(self) -> np.ndarray:
-        return self.lengths + self.growth.penalty(np.array(self.variance))
+        return self.lengths + self.growth.penalty(np.array(self.variance / self.inflation))
 
     @cached_property
     def shares(self) -> np.ndarray:
@@ -272,11 +275,24 @@ class Trial:
         """That of the rows which the gain rests on (HC2)."""
         return float(self.leverage @ (self.residual**2 / self._room) / self.leverage.sum())
 
+    def against(self, variance: float) -> "Trial":
+        """Shrunk as far as errors of this variance would have it, and never less."""
+        inflation = variance / self.growth.dispersion
+        return (
+            replace(self, inflation=inflation) if inflation > 1 and len(self.slopes) > 1 else self
+        )
+
     def robust_p_value(self) -> float:
         """The same test against that variance, on the degrees of freedom of those rows."""
-        return self.p_value(
-            self.robust_variance, self.leverage.sum() ** 2 / (self.leverage @ self.leverage)
-        )
+        trial = self.against(self.robust_variance)
+        freedom = trial.leverage.sum() ** 2 / (trial.leverage @ trial.leverage)
+        return trial.p_value(trial.robust_variance, freedom)
+
+    def spread_p_value(self) -> float:
+        """Against the variance of those rows before the fit, which a bend cannot explain away."""
+        growth = self.growth
+        squares = growth.residual**2 / (1 - np.minimum(growth.leverage, FULL))
+        return self.p_value(self.leverage @ squares / self.leverage.sum(), 100 * len(squares))
 
     def p_value(self, variance: float, freedom: float) -> float:
         return p_value(

@@ -68,13 +68,16 @@ class ShapeSearch:
 
     def p_value(self, trial: Trial, level: float) -> float:
         """The largest of the tests' p-values. Past `level`, any larger one may come back."""
-        p = trial.plain_p_value()
+        feature, p = trial.features[0], trial.plain_p_value()
+        new = set(feature.columns).difference(columns_of(trial.growth.features))
+        times = [name for name in new if self.survey.runs_with_time(name)]
+        if p < level and new and feature.shape in ("curve", "pair"):
+            # Any random walk is a curve in time, so only a trend brings time in.
+            p = 1.0 if times else max(p, trial.spread_p_value())
         if p < level:
             p = max(p, trial.robust_p_value() / ROBUST_SLACK)
         if p < level:
-            feature = trial.features[0]
-            is_trend = feature.shape == "line" and self.survey.runs_with_time(feature.columns[0])
-            p = max(p, dependent_p_value(trial, level, is_trend))
+            p = max(p, dependent_p_value(trial, level, bool(times) and feature.shape == "line"))
         return p
 
     def _candidates(self, fit: Ridge, is_first: bool) -> list[Feature]:

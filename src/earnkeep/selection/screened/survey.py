@@ -26,6 +26,7 @@ class Survey:
         self.terms, sample, least = terms, terms.sample, method.min_level_rows
         self.kinds = {column.name: column.kind for column in sample.columns}
         self.numbers = [name for name, kind in self.kinds.items() if kind not in CATEGORIES]
+        self._times = sample.structure.times
         self.dates = [name for name, kind in self.kinds.items() if kind is Kind.DATE]
         self._at = {name: position for position, name in enumerate(self.numbers)}
         values = sample.values(self.numbers)
@@ -98,7 +99,7 @@ class Survey:
 
     def runs_with_time(self, name: str) -> bool:
         """Whether it is the column of `split.order`, or as good as that."""
-        times = self.terms.sample.structure.times
+        times = self._times
         if times is None or not self.has_line(name) or not np.ptp(times):
             return False
         return bool(np.corrcoef(times, self.lines[self._at[name]])[0, 1] ** 2 > ALIKE)

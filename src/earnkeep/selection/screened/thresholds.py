@@ -10,7 +10,7 @@ from typing import Self
 from earnkeep.model.features import Feature, columns_of
 
 # The share of the level q that each search gets. Columns of no use as lines get little of it.
-NEW_CURVES, NEW_PAIRS = 0.1, 0.05
+NEW_CURVES, NEW_PAIRS = 0.05, 0.05
 KEPT_CURVES, KEPT_PAIRS = 0.8, 0.5
 KNOWN = 1.0
 # The share of a column's least gain that a shape must bring to columns that are kept anyway.

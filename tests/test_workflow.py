@@ -14,6 +14,7 @@ import pytest
 from runs import CONFIG, TABLE, Folder, differing, homes
 
 from earnkeep import analyze, catalogue
+from earnkeep.model.saved import to_json
 from earnkeep.pipeline import files, spreadsheet
 
 pytestmark = pytest.mark.xdist_group("built")
@@ -45,16 +46,17 @@ def test_analyze_gives_the_numbers_of_a_run(built):
     assert found.metrics == files.read(results / "metrics.json")
     assert found.score == files.read(results / "decisions/main/test.json")
     assert (
-        files.to_json(found.model.to_json()) == (results / "decisions/main/model.json").read_text()
+        files.to_json(to_json(found.model)) == (results / "decisions/main/model.json").read_text()
     )
 
 
 def test_predictions_from_the_saved_model_are_those_behind_the_test_score(built):
     results = built.path / "results/homes"
     command = [sys.executable, "-m", "earnkeep", "predict", results / "decisions/main/model.json"]
-    printed = subprocess.run([*command, built.path / TABLE], capture_output=True, check=True).stdout
+    done = subprocess.run([*command, built.path / TABLE], capture_output=True, check=True)
+    assert b"Predicted 'price' for 600 rows" in done.stderr
     test_rows = pd.read_csv(results / "splits.csv").query("part == 'test'")["row"]
-    priced = pd.read_csv(io.BytesIO(printed)).loc[test_rows]
+    priced = pd.read_csv(io.BytesIO(done.stdout)).loc[test_rows]
     r2 = 1 - np.mean((priced["prediction"] - priced["price"]) ** 2) / priced["price"].var(ddof=0)
     assert r2 == pytest.approx(files.read(results / "decisions/main/test.json")["r2"], abs=1e-9)
 

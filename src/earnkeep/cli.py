@@ -188,6 +188,9 @@ def _predict(options: argparse.Namespace) -> None:
     cells = read_cells(options.table, read)
     predicted = model.predict(cells, read, explain=options.explain)
     write_csv(beside(cells, predicted), sys.stdout.buffer, *dialect_of(cells, read))
-    print(f"Predicted {model.target!r} for {names.count(len(cells), 'row')}", file=sys.stderr)
+    what = repr(model.target)
+    if model.outcomes:
+        what = f"the probability that {what} is {model.outcomes[1]!r}"
+    print(f"Predicted {what} for {names.count(len(cells), 'row')}", file=sys.stderr)
     for kind, rows in predicted.attrs["counts"].items():
         print(f"{names.count(rows, 'row')} with {COUNTED[kind]}", file=sys.stderr)

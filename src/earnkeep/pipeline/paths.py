@@ -14,7 +14,7 @@ PART = "{rows}/{repeats}"  # the wildcards of a sweep
 FILES = {
     "synthetic": "synthetic.csv",
     "habits": "work/habits.json",
-    "remarks": "work/remarks.json",
+    "remarks": "work/test_remarks.json",
     "target": "work/target.json",
     "layout": "work/layout.parquet",
     "cells": "work/training.parquet",

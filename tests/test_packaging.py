@@ -50,7 +50,9 @@ def test_the_pins_satisfy_the_project():
 
 
 @pytest.mark.wheel
-def test_an_installed_wheel_runs_the_main_job_in_an_empty_folder(tmp_path):
+def test_an_installed_wheel_runs_the_main_job_in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+
     def call(*command, **options):
         return subprocess.run(
             command, check=True, stdout=subprocess.PIPE, text=True, **options

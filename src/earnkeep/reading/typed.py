@@ -69,7 +69,7 @@ class Typed:
         return [r for cells, reading in needed for r in _remarks_on(cells.among(rows), reading)]
 
     def habits_as_json(self) -> dict[str, Any]:
-        return {name: habit.to_json() for name, habit in self.habits.items()}
+        return {name: saved for name, habit in self.habits.items() if (saved := habit.to_json())}
 
     def learn_from(self, rows: np.ndarray) -> None:
         """Type each column as these rows alone would. What does not fit in others is a gap."""

@@ -115,14 +115,13 @@ def test_terms_with_one_name_stay_two_terms():
     )
 
 
-def test_rows_without_a_target_and_identical_rows_are_counted():
+def test_rows_without_a_target_are_counted():
     data = pd.concat([table()] * 2, ignore_index=True)
     data.loc[[0, 5], "y"] = np.nan
     case = analyze(data, "y", split={"by": ["x", "y"]})
     assert case.split_study.facts["without_target"] == 2
     assert case.split_study.tables["splits"]["row"][:5].tolist() == [1, 2, 3, 4, 6]
     assert not set(case.frame["x"]) & set(case.test["x"])
-    assert case.columns_study.facts["identical_rows"] == case.frame["x"].duplicated().sum()
     assert terms(case) == ["x"]
 
 

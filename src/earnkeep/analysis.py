@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial, wraps
-from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -25,12 +24,15 @@ if TYPE_CHECKING:
 
     from earnkeep.answer.baselines import Baselines
     from earnkeep.answer.decision import Decided, Outcome
+    from earnkeep.answer.findings import Finding
+    from earnkeep.answer.warnings import Checks
     from earnkeep.data.intake import Intake
     from earnkeep.data.sample import Sample
     from earnkeep.data.schema import Schema
     from earnkeep.data.target import Target
     from earnkeep.model.fitted import Model
     from earnkeep.report.answer import Answer
+    from earnkeep.report.subject import Subject
     from earnkeep.selection.prepared import Prepared
 
 T = TypeVar("T")
@@ -106,6 +108,15 @@ class Analysis:
         return self.decision("main").effects
 
     @property
+    def warnings(self) -> pd.DataFrame:
+        """As warnings.csv. Those that rest on the test rows are in `test_warnings`."""
+        return self.warnings_study.tables["warnings"]
+
+    @property
+    def test_warnings(self) -> pd.DataFrame:
+        return self.test_warnings_study.tables["test_warnings"]
+
+    @property
     def kept(self) -> list[str]:
         return self.decision("main").facts["columns"]
 
@@ -128,7 +139,9 @@ class Analysis:
         Path(path).write_text(self.page, encoding="utf-8")
 
     def _repr_html_(self) -> str:
-        return f"<pre>{escape(self.summary)}</pre>"
+        from earnkeep.report.page import first_screen
+
+        return first_screen(self.answer)
 
     # The rows
 
@@ -413,21 +426,43 @@ class Analysis:
 
     # Showing the results
 
+    @result
+    def subject(self) -> Subject:
+        from earnkeep.report.subject import Subject
+
+        settings = self.settings
+        return Subject.of(self.name, self.target, settings.transform, bool(settings.synthetic))
+
+    @result
+    def checks(self) -> Checks:
+        from earnkeep.answer.warnings import Checks
+
+        studies = self.split_study, self.columns_study, self.verdicts_study
+        facts = [*(study.facts for study in studies), self.baselines.facts]
+        return Checks(self.settings, *plain([*facts, self.decision("main").facts]))
+
+    @result
+    def warnings_study(self) -> Study:
+        return self._warned("warnings", self.checks.on_training(self.verdicts, self.advice))
+
+    @result
+    def test_warnings_study(self) -> Study:
+        test = self.decisions_study.facts["main"].get("test", {})
+        return self._warned("test_warnings", self.checks.on_test(test))
+
+    def _warned(self, name: str, findings: Iterable[Finding]) -> Study:
+        from earnkeep.answer.warnings import of_remarks
+        from earnkeep.report.warnings import warnings
+
+        remarks = of_remarks(self.remarks, self.test_layout.index, name == "test_warnings")
+        return warnings(name, [*findings, *remarks], self.subject)
+
     @once
     def figure(self, name: str, theme: str) -> dict[str, bytes]:
         """One of `catalogue.FIGURES`, as "png" and "svg"."""
         from earnkeep.report.figures import draw
 
-        settings = self.settings
-        return draw(
-            module=catalogue.FIGURES[name].module,
-            name=name,
-            source=f"{self.name} (synthetic)" if settings.synthetic else self.name,
-            target=settings.target,
-            transform=settings.transform,
-            results=self.behind(name),
-            theme=theme,
-        )
+        return draw(catalogue.FIGURES[name].module, name, self.subject, self.behind(name), theme)
 
     def behind(self, figure: str) -> dict[str, Any]:
         """What a figure is drawn from."""
@@ -437,11 +472,13 @@ class Analysis:
         if entry.needs_test_rows:
             predictions = self.scored("main").test_predictions
             return results | {"test": self.score, "test_predictions": predictions}
-        return results
+        return results | ({"effects": self.effects} if entry.needs_effects else {})
 
     @result
     def metrics(self) -> dict[str, Any]:
-        return self._results(catalogue.studies(self.settings))["metrics"]
+        facts = self.settings.model_dump(include={"target", "transform", "synthetic"})
+        facts |= {name: self.study(name).facts for name in catalogue.studies(self.settings)}
+        return plain(facts | {"baselines": self.baselines.facts})
 
     @result
     def provenance(self) -> dict[str, Any]:
@@ -451,10 +488,14 @@ class Analysis:
 
     @result
     def answer(self) -> Answer:
-        from earnkeep.report.answer import answer
+        """The first screen, which needs none of the lessons."""
+        from earnkeep.report.answer import Answer
 
-        studies = catalogue.studies(self.settings)
-        return answer(self.name, self._results(s for s in studies if s in catalogue.ANSWER))
+        studies = catalogue.ANSWER.intersection(catalogue.studies(self.settings))
+        facts = {name: self.study(name).facts for name in studies}
+        facts = plain(facts | {"baselines": self.baselines.facts})
+        offers = self.offers.to_dict("records") if self.settings.offers else []
+        return Answer.of(self.subject, self.settings, facts, offers)
 
     @result
     def summary(self) -> str:
@@ -466,28 +507,15 @@ class Analysis:
     def page(self) -> str:
         from earnkeep.report.page import page
 
-        settings, figures = self.settings, catalogue.figures(self.settings)
+        settings = self.settings
         theme = max(settings.figures.themes)  # light, if there is
-        results = self._results(catalogue.studies(settings)) | {
-            "examples": {name: self.decision(name).examples for name in settings.decisions},
-            "figures": {name: self.figure(name, theme)["svg"] for name in figures},
-        }
-        captions = {name: catalogue.FIGURES[name].caption for name in figures}
-        return page(self.answer, results, captions)
-
-    def _results(self, studies: Iterable[str]) -> dict[str, Any]:
-        """These studies, in the form that `report` takes."""
-        found = {name: self.study(name) for name in studies}
-        metrics = self.settings.model_dump(include={"target", "transform", "synthetic"})
-        metrics |= {name: study.facts for name, study in found.items()}
-        tables = {
-            name: study.tables[name]
-            for study in found.values()
-            for name in study.tables
-            if name in catalogue.SHOWN
-        }
-        return {
-            "metrics": plain(metrics | {"baselines": self.baselines.facts}),
-            "provenance": self.provenance,
-            "tables": tables | {"weights": self.decision("main").weights},
-        }
+        tables = (self.study(name).tables for name in catalogue.studies(settings))
+        return page(
+            self.answer,
+            metrics=self.metrics,
+            provenance=self.provenance,
+            tables={name: of[name] for of in tables for name in of if name in catalogue.SHOWN},
+            examples={name: self.decision(name).examples for name in settings.decisions},
+            figures={name: self.figure(name, theme)["svg"] for name in catalogue.figures(settings)},
+            formula=self.decision("main").formula,
+        )

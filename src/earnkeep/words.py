@@ -1,8 +1,12 @@
 """Numbers and settings as a sentence gives them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+from earnkeep.names import in_words
+
+JOINERS = "\u200c\u200d"  # part of the spelling in Persian and Indian scripts
 
 
 def r2(value: float, sign: bool = False) -> str:
@@ -29,10 +33,31 @@ def percent(share: float) -> str:
 
 
 def interval(scores: dict[str, Any]) -> str:
-    """The interval around an R², with a leading space; nothing if there is none."""
-    if scores.get("r2_low") is None:
+    """The interval around a score, with a leading space; nothing if there is none."""
+    if scores.get("score_low") is None:
         return ""
-    return f" (95% interval {r2(scores['r2_low'])} to {r2(scores['r2_high'])})"
+    return f" (95% interval {r2(scores['score_low'])} to {r2(scores['score_high'])})"
+
+
+def exact(value: float) -> str:
+    """A cell's number, so that it can be found in the table."""
+    return _minus(f"{value:,.10g}")
+
+
+def capital(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the other letters alone."""
+    return text[:1].upper() + text[1:]
+
+
+def printable(text: str, instead: str = " ") -> str:
+    """Without the control characters that a terminal would obey, and that an SVG may not hold."""
+    return "".join(c if c.isprintable() or c in JOINERS else instead for c in text)
+
+
+def first_of(named: Sequence[str], count: int, most: int = 4) -> str:
+    """`a, b and 7 more`, where `named` are the first of `count`."""
+    shown = list(named if count <= min(most, len(named)) else named[: most - 1])
+    return in_words(shown + [f"{count - len(shown):,} more"] * (count > len(shown)), most)
 
 
 def config_lines(settings: Mapping[str, Any]) -> str:

@@ -1,5 +1,6 @@
-"""Each column's kind with its reason, and the rows that repeat one another."""
+"""Each column's kind with its reason, and the gap codes and groups that were found."""
 
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
@@ -33,12 +34,9 @@ def columns(
         ],
         columns=["column", "kind", "missing", "levels", "note", "candidate"],
     )
-    used = [c.name for c in schema.columns if c.kind in USABLE and c.name in offered]
-    facts = {"candidates": len(used), "identical_rows": _identical(frame, [schema.target, *used])}
+    facts = {
+        "candidates": sum(c.kind in USABLE and c.name in offered for c in schema.columns),
+        "gap_codes": [asdict(code) for code in schema.codes],
+        "groups": schema.groups and asdict(schema.groups),
+    }
     return schema, table, facts
-
-
-def _identical(frame: pd.DataFrame, columns: list[str]) -> int:
-    """Rows that equal an earlier one in each of `columns`."""
-    suspects = frame[columns[:3]].duplicated(keep=False)  # spares most rows the full comparison
-    return int(frame.loc[suspects, columns].duplicated().sum())

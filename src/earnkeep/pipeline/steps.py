@@ -116,19 +116,22 @@ def _figures(dataset: Dataset) -> Iterator[Step]:
         figure = catalogue.FIGURES[name]
         groups.setdefault(group_of.get(figure.study, "answer"), {})[name] = figure
     for group, figures in groups.items():
-        reads = _studies(*dict.fromkeys(figure.study for figure in figures.values()))
+        reads = _keys("target") + _studies(*dict.fromkeys(f.study for f in figures.values()))
         if any(figure.needs_test_rows for figure in figures.values()):
             reads.append(("scored", "main"))
+        if any(figure.needs_effects for figure in figures.values()):
+            reads.append(("decision", "main"))
         makes: list[Key] = [("figure", f, t) for f in figures for t in dataset.figures.themes]
-        labels = ["target", "transform", "synthetic"]
+        labels = ["transform", "synthetic"]
         yield Step(f"{group}_figures", makes, reads, labels, is_local=True, priority=1)
 
 
 def _report(dataset: Dataset) -> Step:
-    reads = _keys("baselines", "remarks", "target") + _studies(*catalogue.studies(dataset))
+    studies = [name for name in catalogue.studies(dataset) if name not in catalogue.WARNINGS]
+    reads = _keys("baselines", "remarks", "target", "test_layout") + _studies(*studies)
     reads += [("decision", name) for name in catalogue.decisions(dataset)]
     reads += [("figure", f, t) for f in catalogue.figures(dataset) for t in dataset.figures.themes]
-    makes = _keys("metrics", "provenance", "page", "summary")
+    makes = _studies(*catalogue.WARNINGS) + _keys("metrics", "provenance", "page", "summary")
     return Step("report", makes, reads, list(Dataset.model_fields), is_local=True)
 
 

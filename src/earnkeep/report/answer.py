@@ -1,68 +1,132 @@
-"""The answer in three parts: keep these columns, this is the score, beware of this."""
+"""The first screen: keep these columns, this is the score, beware of this."""
 
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from earnkeep import names
-from earnkeep.report.warnings import Beware, warnings
-from earnkeep.words import amount, r2
+from earnkeep.answer.findings import Finding, by_harm
+from earnkeep.answer.warnings import has_enough_test_rows
+from earnkeep.config import Settings
+from earnkeep.report.subject import Subject
+from earnkeep.report.warnings import Notice, notice
+from earnkeep.words import amount, capital, interval, r2
+
+Facts = Mapping[str, Any]
+
+MOST_OF_A_KIND = 2  # before every other kind has had its turn
+GROUPS = {"known": "new rows of known groups", "new": "new groups"}
+OTHER_SCORES = {"auc": "AUC", "log_loss": "log loss", "brier": "Brier score"}
 
 
 @dataclass(frozen=True)
 class Answer:
-    source: str
-    target: str
+    subject: Subject
+    rows: int
     candidates: int
-    kept: list[str]  # the shortlist first
+    kept: list[str]  # the most needed first
     shortlist: list[str]
-    shortlist_sentence: str
     lead: dict[str, Any]  # the scores to go by; empty if there are none
     on_test_rows: bool
-    beware: list[Beware]
+    boosting: float | None  # its score on the same rows
+    other_groups: Facts | None
+    offers: list[str]
+    notices: list[Notice]
+
+    @classmethod
+    def of(cls, subject: Subject, settings: Settings, facts: Facts, offers: Sequence[Any]) -> Self:
+        """`facts` are by study, and `offers` the rows of that table."""
+        main = facts["decisions"]["main"]
+        folds, test = main["model"]["cross_validation"], main.get("test", {})
+        on_test_rows = test.get("score") is not None and (
+            has_enough_test_rows(test["rows"], settings) or folds.get("score") is None
+        )
+        baselines = test["baselines"] if on_test_rows else facts["baselines"]
+        kept, first = main["model"]["columns"], facts["shortlist"].get("columns", [])
+        judged = sum(n for verdict, n in facts["verdicts"]["counts"].items() if verdict != "unused")
+        saved = facts["warnings"]["findings"] + facts["test_warnings"]["findings"]
+        return cls(
+            subject,
+            facts["split"]["rows"],
+            judged + (settings.noise.columns if settings.decisions["main"].noise else 0),
+            list(dict.fromkeys([*first, *kept])),
+            first or kept,
+            test if on_test_rows else folds if folds.get("score") is not None else {},
+            on_test_rows,
+            baselines.get("boosting", {}).get("score"),
+            main["model"]["other_groups"],
+            list(_offers(offers, facts.get("offers", {}), subject.score)),
+            [notice(finding, subject) for finding in by_harm(map(Finding.from_json, saved))],
+        )
 
     @property
     def headline(self) -> str:
         if not self.kept:
-            return f"No column earns its keep in predicting {self.target}"
+            return f"No column earns its keep in predicting {self.subject.predicted}"
         offered = names.count(self.candidates, "column")
-        return f"Keep {len(self.kept):,} of {offered} to predict {self.target}"
+        return f"Keep {len(self.kept):,} of {offered} to predict {self.subject.predicted}"
+
+    @property
+    def score(self) -> str:
+        return f"{capital(self.subject.score)} {r2(self.lead['score'])}"
 
     @property
     def basis(self) -> str:
+        """What follows the score."""
+        rows = f"{self.lead['rows']:,}"
         if self.on_test_rows:
-            return f"on {self.lead['rows']:,} test rows that no choice has touched"
-        return f"by cross-validation of the whole procedure on {self.lead['rows']:,} training rows"
+            basis = f"on {rows} test rows that no choice has touched"
+        else:
+            basis = f"by cross-validation of the whole procedure on {rows} training rows"
+        return f"{interval(self.lead)} {basis}.".lstrip()
 
     @property
-    def error_sentence(self) -> str:
-        typical = self.lead["median_percent_error"]
-        half = "" if typical is None else f"; half of the predictions are within {amount(typical)}%"
-        return f"Root mean squared error {amount(self.lead['rmse'])}{half}."
+    def about_score(self) -> list[str]:
+        lead, sentences = self.lead, []
+        if wild := lead["without_wild"]:
+            rows = names.count(len(wild["rows"]), "wild row")
+            sentences.append(f"Without {rows} it is {r2(wild['score'])}.")
+        if (other := self.other_groups) and other["score"] is not None:
+            (own,) = GROUPS.keys() - {other["groups"]}
+            sentences.append(
+                f"That is for {GROUPS[own]}. For {GROUPS[other['groups']]} it is"
+                f" {r2(other['score'])}{interval(other)}, by cross-validation."
+            )
+        if scores := [f"{name} {r2(lead[k])}" for k, name in OTHER_SCORES.items() if lead.get(k)]:
+            sentences.append(f"{capital(names.in_words(scores))}.")
+        else:
+            typical = lead["median_percent_error"]
+            half = f"; half of the predictions are within {amount(typical)}%" if typical else ""
+            sentences.append(f"Root mean squared error {amount(lead['rmse'])}{half}.")
+        if self.boosting is not None:
+            sentences.append(f"Gradient boosting on every column gets {r2(self.boosting)}.")
+        return sentences
+
+    @property
+    def beware(self) -> list[Notice]:
+        return _taking_turns([notice for notice in self.notices if not notice.is_handled])
+
+    @property
+    def handled(self) -> list[Notice]:
+        return _taking_turns([notice for notice in self.notices if notice.is_handled])
 
 
-def answer(dataset: str, results: dict[str, Any]) -> Answer:
-    metrics, config = results["metrics"], results["provenance"]["config"]
-    main, shortlist = metrics["decisions"]["main"], metrics["shortlist"]
-    folds, test = main["model"]["cross_validation"], main.get("test", {})
-    has_enough = test.get("rows", 0) >= max(config["score"]["enough_test_rows"], 1)
-    on_test_rows = test.get("r2") is not None and (has_enough or folds.get("r2") is None)
-    lead = test if on_test_rows else folds if folds.get("r2") is not None else {}
+def _taking_turns(notices: list[Notice]) -> list[Notice]:
+    """So that many of one kind cannot push another kind out of sight."""
+    seen, first, rest = Counter[str](), list[Notice](), list[Notice]()
+    for each in notices:
+        seen[each.kind] += 1
+        (first if seen[each.kind] <= MOST_OF_A_KIND else rest).append(each)
+    return first + rest
 
-    kept, first = main["model"]["columns"], shortlist.get("columns", [])
-    sentence = ""
-    if 0 < len(first) < len(kept):
-        give = "one gives" if len(first) == 1 else f"{len(first)} give"
-        price = f"costs {r2(shortlist['cost'])} of R²" if shortlist["cost"] > 0 else "costs nothing"
-        sentence = f"The first {give} nearly all of the score: stopping there {price}."
-    judged = sum(n for verdict, n in metrics["verdicts"]["counts"].items() if verdict != "unused")
-    return Answer(
-        f"{dataset} (synthetic data)" if config["synthetic"] else dataset,
-        config["target"],
-        judged + (config["noise"]["columns"] if config["decisions"]["main"]["noise"] else 0),
-        list(dict.fromkeys([*first, *kept])),
-        first or kept,
-        sentence,
-        lead,
-        on_test_rows,
-        list(warnings(results, lead, on_test_rows)),
-    )
+
+def _offers(table: Sequence[Facts], facts: Facts, score: str) -> Iterator[str]:
+    if reason := facts.get("left_out"):
+        yield f"Not judged: {reason}."
+    for offer, row in {row["offer"]: row for row in table}.items():  # each on its most rows
+        start = facts["pays_from_rows"][offer]
+        verdict = f"pays from {start:,} rows on" if start else "is not shown to pay"
+        bounds = interval({"score_low": row["gain_low"], "score_high": row["gain_high"]})
+        gain = r2(row["gain"], sign=True)
+        yield f"{offer} {verdict}: {gain} of {score}{bounds} on {row['rows']:,} rows."

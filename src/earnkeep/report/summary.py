@@ -4,28 +4,36 @@ import textwrap
 
 from earnkeep import names
 from earnkeep.report.answer import Answer
-from earnkeep.words import interval, r2
+from earnkeep.report.warnings import Notice
+from earnkeep.words import printable
 
 WIDTH = 100
-MOST_NAMES, MOST_WARNINGS = 15, 4
+MOST_NAMES, MOST_NOTICES = 20, 4
 
 
 def summary(answer: Answer) -> str:
-    entries = []
-    if answer.kept:
-        kept = names.in_words(answer.kept, MOST_NAMES)
-        entries.append(("Keep", f"{kept}. {answer.shortlist_sentence}"))
-    if answer.lead:
-        score = f"R² {r2(answer.lead['r2'])}{interval(answer.lead)} {answer.basis}."
-        entries.append(("Score", f"{score} {answer.error_sentence}"))
-    for position, beware in enumerate(answer.beware[:MOST_WARNINGS]):
-        entries.append(("" if position else "Beware", beware.text))
-        entries += [("", f"  {line}") for line in beware.config.splitlines()]
-    if more := len(answer.beware[MOST_WARNINGS:]):
-        entries.append(("", f"The report has {more} more."))
-    lines = [f"{answer.source}: {answer.headline}"] + [
-        textwrap.fill(text, WIDTH, initial_indent=f"  {label:9}", subsequent_indent=" " * 11)
-        for label, text in entries
-    ]
-    # A column's name must not send commands to the terminal.
-    return "".join(c if c.isprintable() or c == "\n" else "?" for c in "\n".join(lines))
+    parts = {
+        "Keep": [f"{names.in_words(answer.kept, MOST_NAMES)}."] if answer.kept else [],
+        "Score": [" ".join([answer.score, answer.basis, *answer.about_score])]
+        if answer.lead
+        else [],
+        "Offers": answer.offers,
+        "Beware": _first(answer.beware),
+        "Handled": _first(answer.handled),
+    }
+    lines = [printable(f"{answer.subject.source}: {answer.headline}", "?")]
+    for label, texts in parts.items():
+        for position, text in enumerate(texts):
+            start = f"  {'' if position else label:9}"
+            lines += textwrap.wrap(
+                printable(text, "?"), WIDTH, initial_indent=start, subsequent_indent=" " * 11
+            )
+    return "\n".join(lines)
+
+
+def _first(notices: list[Notice]) -> list[str]:
+    texts = []
+    for notice in notices[:MOST_NOTICES]:
+        texts += [notice.text, *(f"  {line}" for line in notice.config.splitlines())]
+    more = len(notices[MOST_NOTICES:])
+    return texts + [f"The report has {more:,} more."] * bool(more)

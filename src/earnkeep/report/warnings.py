@@ -1,156 +1,214 @@
-"""What a good R² can hide, gravest first, each with its remedy."""
+"""Findings in words, each with its remedy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from earnkeep import names
-from earnkeep.model.ranges import COVERAGE
-from earnkeep.words import amount, config_lines, interval, percent, r2
-
-Results = dict[str, Any]
-NEARLY_EXACT = 0.999
-DOMINANT_SHARE = 0.25  # of the squared error, in one row
-CLEAR_BIAS = 0.5  # of the root mean squared error, in one band
-RIDGE_MARGIN = 0.01
-UNSTEADY = 0.6  # the share of resamples that keep the average kept column
-MANY_IDENTICAL = 0.01
-MOST_OF_A_KIND = 3
+from earnkeep.answer.findings import HANDLED, Concern, Finding, by_harm
+from earnkeep.report.subject import Subject
+from earnkeep.study import Study
+from earnkeep.words import amount, capital, exact, first_of, interval, percent, r2
 
 
-class Beware(NamedTuple):
+class Notice(NamedTuple):
+    kind: Concern
     text: str
-    config: str = ""  # lines that apply the remedy
+    config: str  # lines that apply the remedy
+    is_handled: bool
 
 
-def warnings(results: Results, lead: dict[str, Any], on_test_rows: bool) -> Iterator[Beware]:
-    metrics = results["metrics"]
-    rows = "test rows" if on_test_rows else "held-out training rows"
-    yield from _leaks(results, lead)
-    yield from _advice(results, lead, rows)
-    yield from _errors(metrics, lead, rows)
-    yield from _ranges(metrics["decisions"]["main"].get("test", {}))
-    yield from _thin_evidence(results, on_test_rows)
-    yield from _steadiness(metrics)
-    for reversal in metrics["verdicts"]["reversals"][:MOST_OF_A_KIND]:
-        yield Beware(
-            f"The sign of {reversal['column']} reverses beside the others."
-            " Read it only as the effect with the other columns held fixed."
-        )
-    identical, split = (
-        metrics["columns"]["identical_rows"],
-        results["provenance"]["config"]["split"],
-    )
-    if identical >= max(MANY_IDENTICAL * metrics["split"]["fit"], 10) and not (
-        split["by"] or split["order"]
-    ):
-        yield Beware(
-            f"{identical:,} training rows repeat another exactly. If they are copies, they flatter"
-            " the score: list the columns under `split.by` to keep copies together."
-        )
-    if not metrics["decisions"]["main"]["model"]["proven"]:
-        yield Beware("The exact search ran out of budget. Raise `subset_nodes`, or set `max_k`.")
+def notice(finding: Finding, subject: Subject) -> Notice:
+    figures = dict(finding.figures)
+    config = figures.pop("config", "")
+    wording = Wording(finding.column, finding.rows, subject.target, subject.score)
+    text = getattr(wording, finding.kind)(**figures)
+    return Notice(finding.kind, text, config, finding.kind in HANDLED)
 
 
-def _leaks(results: Results, lead: dict[str, Any]) -> Iterator[Beware]:
-    if leaks := results["metrics"]["verdicts"]["leaks"]:
-        yield Beware(
-            f"{names.in_words(leaks)} alone {'predicts' if len(leaks) == 1 else 'each predict'} the"
-            " target almost perfectly, and may leak it. Drop what is not known beforehand.",
-            config_lines({"drop": [*results["provenance"]["config"]["drop"], *leaks[:10]]}),
-        )
-    elif lead and lead["r2"] > NEARLY_EXACT:
-        yield Beware(
-            f"The kept columns give {results['metrics']['target']} all but exactly, so it may be"
-            " computed from them. Drop what is not known beforehand."
+def warnings(name: str, findings: Iterable[Finding], subject: Subject) -> Study:
+    """The table `name`, with the findings behind it as facts."""
+    found, rows = by_harm(findings), []
+    for finding in found:
+        _, text, config, _ = notice(finding, subject)
+        text += f" Config: {'; '.join(config.splitlines())}" * bool(config)
+        rows.append((finding.kind.value, finding.column, " ".join(map(str, finding.rows)), text))
+    table = pd.DataFrame(rows, columns=["kind", "column", "rows", "text"], dtype="str")
+    return Study({name: table}, {"findings": [finding.to_json() for finding in found]})
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A method for each `Concern`, which takes the figures of such a finding."""
+
+    column: str
+    rows: list[int]
+    target: str
+    score: str
+
+    def leak(self, named: list[str], count: int) -> str:
+        return (
+            f"{first_of(named, count)} alone {'predicts' if count == 1 else 'each predict'}"
+            f" {self.target} almost perfectly, and may leak it. Drop what is not known beforehand."
         )
 
-
-def _advice(results: Results, lead: dict[str, Any], rows: str) -> Iterator[Beware]:
-    advice = results["tables"]["advice"].to_dict("records")
-    if lead.get("impossible"):
-        log = next((piece for piece in advice if piece["finding"] == "log_target"), None)
-        text = (
-            f"Impossible predictions: {lead['impossible']:,} of {lead['rows']:,} {rows}"
-            f" get a negative {results['metrics']['target']}."
-        )
-        if log:
-            advice.remove(log)
-            yield Beware(f"{text} {_piece(log)}", log["config"])
-        else:
-            yield Beware(f"{text} `earnkeep predict` flags such rows; treat them as near zero.")
-    for piece in advice[: MOST_OF_A_KIND + 1]:
-        yield Beware(_piece(piece), piece["config"])
-
-
-def _piece(piece: dict[str, Any]) -> str:
-    return f"{piece['advice'][:-1]} (R² {r2(piece['gain'], sign=True)})."
-
-
-def _errors(metrics: Results, lead: dict[str, Any], rows: str) -> Iterator[Beware]:
-    if not lead or lead["r2"] > 1 - 1e-9:
-        return
-    keeps_any = bool(metrics["decisions"]["main"]["model"]["columns"])
-    if keeps_any and lead["r2"] <= 0:
-        yield Beware(f"On {rows} the model does no better than the mean alone.")
-    worst = lead["worst_rows"][0]
-    if worst["share_of_error"] > max(DOMINANT_SHARE, 15 / lead["rows"]):
-        caution = f" ({worst['caution']})" if worst.get("caution") else ""
-        yield Beware(
-            f"Data row {worst['row'] + 1:,} makes {percent(worst['share_of_error'])} of the squared"
-            f" error: predicted {amount(worst['predicted'])}, actual {amount(worst['actual'])}"
-            f"{caution}. Check it for a typing error."
-        )
-    band = max(lead["bands"], key=lambda band: abs(band["bias"]))
-    if keeps_any and abs(band["bias"]) > max(CLEAR_BIAS, 3 / band["rows"] ** 0.5) * lead["rmse"]:
-        yield Beware(
-            f"Predictions near {amount(band['predicted'])} run {amount(abs(band['bias']))}"
-            f" too {'high' if band['bias'] > 0 else 'low'} on average."
+    def nearly_exact(self) -> str:
+        return (
+            f"The kept columns give {self.target} all but exactly, so it may be computed from"
+            " them. Drop what is not known beforehand."
         )
 
+    def no_better_than_mean(self, on_test: bool) -> str:
+        return f"On {_held_out(on_test)} the model does no better than the mean alone."
 
-def _ranges(test: dict[str, Any]) -> Iterator[Beware]:
-    if (held := test.get("coverage")) is None:
-        return
-    error = (COVERAGE * (1 - COVERAGE) / test["rows"]) ** 0.5
-    if held < COVERAGE - max(0.05, 3 * error):
-        yield Beware(
-            f"The 90% ranges hold only {percent(held)} of the test rows, which differ from the"
-            " training rows. Expect larger errors than `low` and `high` suggest."
+    def advice(self, advice: str, gain: float) -> str:
+        return f"{advice} That changes the {self.score} by {r2(gain, sign=True)}."
+
+    drift = advice
+
+    def groups(self, count: int, key: list[str], known: float | None, new: float | None) -> str:
+        start = f"The rows come in {count:,} groups that share their {names.in_words(key, 3)}."
+        if known is None or new is None:
+            return f"{start} What varies only between groups is judged on the groups."
+        return (
+            f"{start} The cross-validated {self.score} is {r2(known)} for new rows of known"
+            f" groups, and {r2(new)} for new groups."
         )
 
+    def known_groups(self, count: int, key: list[str], known: float, new: float) -> str:
+        return f"{self.groups(count, key, known, new)} To predict new groups, split by them."
 
-def _thin_evidence(results: Results, on_test_rows: bool) -> Iterator[Beware]:
-    test = results["metrics"]["decisions"]["main"].get("test")
-    if test and not on_test_rows and test["r2"] is not None and test["r2"] <= NEARLY_EXACT:
-        yield Beware(
-            f"With only {names.count(test['rows'], 'test row')}, the test R² of {r2(test['r2'])}"
-            f"{interval(test)} is no firm guide. Go by the cross-validated score."
+    def few_rows_make_score(self, count: int, score: float, without: float, on_test: bool) -> str:
+        make, them = ("makes", "it") if count == 1 else ("make", "them")
+        return (
+            f"{capital(self._rows(count))} {make} the score: on {_held_out(on_test)} the"
+            f" {self.score} is {r2(score)} with {them} and {r2(without)} without. Check {them} for"
+            " typing errors."
         )
-    verdicts = results["tables"]["verdicts"]
-    for verdict, text in {
-        "unproven": "Left out but unproven, which is not the same as noise: {}.",
-        "curved": "Of use only as a curve: {}. Add one under `derived`.",
-    }.items():
-        if columns := verdicts.loc[verdicts["verdict"] == verdict, "column"].tolist():
-            yield Beware(text.format(names.in_words(columns, most=4)))
+
+    def dominant_row(
+        self, share_of_error: float, predicted: float, actual: float, caution: str = ""
+    ) -> str:
+        return (
+            f"{capital(self._rows(1))} makes {percent(share_of_error)} of the error: predicted"
+            f" {amount(predicted)}, actual {amount(actual)}{f' ({caution})' * bool(caution)}."
+            " Check it for a typing error."
+        )
+
+    def copies(self, repeats: int, differ_in: list[str]) -> str:
+        original, copy = (f"{row + 1:,}" for row in self.rows)
+        but = f" in all but {names.in_words(differ_in, 3)}" * bool(differ_in)
+        return (
+            f"{repeats:,} rows repeat another{but}, as data row {copy} does row {original}."
+            " Copies stay in one part and one fold, and count once."
+        )
+
+    def gap_code(self, value: float, count: int) -> str:
+        rows = names.count(count, "training row")
+        return f"{exact(value)} in {self.column} is taken for a gap ({rows}), in new rows too."
+
+    def wild_values(self, count: int, values: list[float], usual: list[float]) -> str:
+        return (
+            f"{self.column} is wild in {self._rows(count)}:"
+            f" {first_of([*map(exact, values)], count)}, where the rest run from"
+            f" {amount(usual[0])} to {amount(usual[1])}. Such values are pulled in for the fit."
+        )
+
+    def ranges_too_narrow(self, held: float, promised: float) -> str:
+        return (
+            f"The {percent(promised)} ranges hold only {percent(held)} of the test rows, which"
+            " differ from the training rows. Expect larger errors than `low` and `high` suggest."
+        )
+
+    def impossible(self, count: int, among: int, on_test: bool) -> str:
+        return (
+            f"Impossible predictions: {count:,} of {among:,} {_held_out(on_test)} get a negative"
+            f" {self.target}. `earnkeep predict` flags such rows; treat them as near zero."
+        )
+
+    def bias(self, predicted: float, bias: float) -> str:
+        side = "high" if bias > 0 else "low"
+        return (
+            f"Predictions near {amount(predicted)} run {amount(abs(bias))} too {side} on average."
+        )
+
+    def curved(self, named: list[str], count: int) -> str:
+        return f"Of use only as a curve, which this model may not have: {first_of(named, count)}."
+
+    def boosting_better(self, theirs: float, ours: float) -> str:
+        return (
+            f"Gradient boosting predicts better: {self.score} {r2(theirs)} against {r2(ours)}."
+            " The columns hold more than this model's effects can show."
+        )
+
+    def ridge_better(self, theirs: float, ours: float) -> str:
+        return (
+            f"Ridge on every column predicts better: cross-validated {self.score} {r2(theirs)}"
+            f" against {r2(ours)}. If every column is free, predict with ridge.json."
+        )
+
+    def few_test_rows(self, count: int, scores: dict[str, Any]) -> str:
+        return (
+            f"With only {names.count(count, 'test row')}, the test {self.score} of"
+            f" {r2(scores['score'])}{interval(scores)} is no firm guide. Go by the cross-validated"
+            " score."
+        )
+
+    def unstable(self, resamples: int, distinct_sets: int) -> str:
+        return (
+            f"The choice is unstable: {resamples} resamples gave {distinct_sets} different sets of"
+            " columns. Take these as one good set of many."
+        )
+
+    def reversal(self, beside: float, alone: float, level: str | None) -> str:
+        unit = "a unit" if level is None else f"for {self.column}={level}"
+        return (
+            f"The sign of {self.column} reverses beside the others: {amount(beside, sign=True)}"
+            f" {unit} in the model, and {amount(alone, sign=True)} alone. Read it only as the"
+            " effect with the other columns held fixed."
+        )
+
+    def unproven(self, named: list[str], count: int) -> str:
+        return f"Left out but unproven, which is not the same as noise: {first_of(named, count)}."
+
+    def search_cut_short(self) -> str:
+        return "The exact search ran out of budget. Raise `subset_nodes`, or set `max_k`."
+
+    def no_target(self, count: int) -> str:
+        return f"Left out for want of {self.target}: {names.count(count, 'row')}."
+
+    def no_weight(self, count: int) -> str:
+        return f"Left out for a weight or an exposure of 0: {names.count(count, 'row')}."
+
+    def odd_cells(self, count: int, cells: list[str], became: str) -> str:
+        found = f"{names.count(count, 'cell')} of {self.column}"
+        return f"Read as {became}: {found} ({_quoted(cells)}), in {self._rows(count)}."
+
+    limits = flags = short_years = gap_marks = odd_cells
+
+    def summary_rows(self, count: int, cells: list[str], became: str) -> str:
+        return f"Read as {became}: {self._rows(count)} ({_quoted(cells)})."
+
+    def repeated_header(self, count: int, cells: list[str], became: str) -> str:
+        return f"Read as {became}: {names.count(count, 'line')}."
+
+    def row_names(self, count: int, cells: list[str], became: str) -> str:
+        return f"Read as {became}: the first cell of each line ({_quoted(cells)})."
+
+    def encoding(self, count: int, cells: list[str], became: str) -> str:
+        return f"The file was read as {became}, which is a guess. Check {_quoted(cells)}."
+
+    def _rows(self, count: int) -> str:
+        """People count from 1, where splits.csv counts from 0."""
+        numbers = [str(row + 1) for row in self.rows]
+        return f"data row{'s' * (count > 1)} {first_of(numbers, count, most=6)}"
 
 
-def _steadiness(metrics: Results) -> Iterator[Beware]:
-    facts, ours = metrics["verdicts"], metrics["decisions"]["main"]["model"]["cross_validation"]
-    if facts.get("distinct_sets", 0) > 1 and (facts["kept_again"] or 1) < UNSTEADY:
-        yield Beware(
-            f"The choice is unstable: {facts['resamples']} resamples gave {facts['distinct_sets']}"
-            " different sets of columns. Take these as one good set of many."
-        )
-    ridge = metrics["baselines"].get("ridge", {}).get("r2")
-    if not any(n for verdict, n in facts["counts"].items() if verdict not in ("keep", "unused")):
-        return
-    if (
-        ridge is not None
-        and ours.get("r2") is not None
-        and ridge > max(ours["r2"], 0) + RIDGE_MARGIN
-    ):
-        yield Beware(
-            f"Ridge on every column predicts better: cross-validated R² {r2(ridge)} against"
-            f" {r2(ours['r2'])}. If every column is free, predict with ridge.json."
-        )
+def _held_out(on_test: bool) -> str:
+    return "test rows" if on_test else "held-out training rows"
+
+
+def _quoted(cells: list[str]) -> str:
+    return ", ".join(f"“{cell}”" for cell in cells)

@@ -6,22 +6,22 @@ from earnkeep.report.figures.sheet import Results, Sheet
 from earnkeep.report.figures.text import fixed
 from earnkeep.words import amount, r2
 
-SCORES = {"r2": ("R²", 5), "adj_r2": ("Adjusted R²", 5), "aic": ("AIC", 2)}
+DECIMALS = {"r2": 5, "adj_r2": 5, "aic": 2}
 
 
 def junk_r2(sheet: Sheet, results: Results) -> None:
     facts = results["facts"]
     rises = f"{facts['r2_rises']:,} of {count(facts['steps'], 'step')}"
-    finding = f"R² rises at {rises}, though each step adds only a random column"
-    _curves(sheet, results, finding, "Mean R²", r2=sheet.theme.orange)
+    finding = f"{sheet.score} rises at {rises}, though each step adds only a random column"
+    _curves(sheet, results, finding, f"Mean {sheet.score}", r2=sheet.theme.orange)
 
 
 def junk_adj_r2(sheet: Sheet, results: Results) -> None:
     facts, theme = results["facts"], sheet.theme
     change = facts["adj_r2_change"]
     finding = (
-        f"With {count(facts['steps'], 'random column')}, R² gains {r2(facts['r2_change'])}"
-        f" {'while' if change < 0 else 'and'} adjusted R²"
+        f"With {count(facts['steps'], 'random column')}, {sheet.score} gains {r2(facts['r2_change'])}"
+        f" {'while' if change < 0 else 'and'} adjusted {sheet.score}"
         f" {'loses' if change < 0 else 'gains'} {r2(abs(change))}"
     )
     _curves(sheet, results, finding, "Mean score", r2=theme.orange, adj_r2=theme.blue)
@@ -40,22 +40,21 @@ def junk_aic(sheet: Sheet, results: Results) -> None:
 
 def _curves(sheet: Sheet, results: Results, finding: str, y_label: str, **colours: str) -> None:
     table = results["junk"]
-    start, end = ({s: fixed(table[s].iloc[at], SCORES[s][1]) for s in colours} for at in (0, -1))
+    names = {"r2": sheet.score, "adj_r2": f"adjusted {sheet.score}", "aic": "AIC"}
+    start, end = ({s: fixed(table[s].iloc[at], DECIMALS[s]) for s in colours} for at in (0, -1))
     sheet.headline(
         finding,
         f"Columns of random numbers are added to the whole ladder for {sheet.fitted}, and scored",
         f"on the rows that fit them. Means of {count(results['facts']['draws'], 'draw')}.",
-        "With none, "
-        + " and ".join(f"{SCORES[s][0]} is {start[s]}" for s in colours).replace("Adj", "adj")
-        + ".",
+        "With none, " + " and ".join(f"{names[s]} is {start[s]}" for s in colours) + ".",
     )
-    ends = [*end.values(), *(SCORES[score][0] for score in colours)]
+    ends = [*end.values(), *(names[score] for score in colours)]
     [chart] = sheet.charts((y_label, "Random columns added"), ends=ends)
     chart.y_axis(span(table[list(colours)]))
     chart.x_axis(span(table["junk_columns"], pad=0.02), whole=True)
     for score, colour in colours.items():
         chart.line(table["junk_columns"], table[score], colour)
     chart.label_ends(
-        (table[score].iloc[-1], f"{SCORES[score][0]}\n{end[score]}", colour)
+        (table[score].iloc[-1], f"{names[score]}\n{end[score]}", colour)
         for score, colour in colours.items()
     )

@@ -6,7 +6,8 @@ import pandas as pd
 from earnkeep.names import count, in_words
 from earnkeep.report.figures import sweeps
 from earnkeep.report.figures.scales import log_span, span
-from earnkeep.report.figures.sheet import Measure, Results, Sheet
+from earnkeep.report.figures.sheet import Results, Sheet
+from earnkeep.report.figures.tile import Measure
 
 DODGE = 0.016  # of the axis
 
@@ -19,7 +20,7 @@ def k_chosen(sheet: Sheet, results: Results) -> None:
     one_count = chosen["rows"].nunique() == 1
     sheet.headline(
         _effect_of_noise(chosen) if one_count else _effect_of_rows(chosen),
-        f"The best k is the smallest with the highest validation R² for {sheet.fitted},",
+        f"The best k is the smallest with the highest validation {sheet.score} for {sheet.fitted},",
         "to three decimals.",
         sweeps.K_MEANS,
         sweeps.about_repeats(chosen),

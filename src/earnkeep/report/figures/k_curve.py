@@ -1,4 +1,4 @@
-"""Validation R² by the size of the model, on the fewest rows and on the most."""
+"""The validation score by the size of the model, on the fewest rows and on the most."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,7 @@ import pandas as pd
 from earnkeep.names import count, in_words
 from earnkeep.report.figures import sweeps
 from earnkeep.report.figures.panels import Chart, Style, mark
-from earnkeep.report.figures.scales import Span, log_span, r2_span, span
+from earnkeep.report.figures.scales import Span, log_span, score_span, span
 from earnkeep.report.figures.sheet import Results, Sheet
 from earnkeep.report.figures.text import not_shown
 
@@ -28,8 +28,8 @@ def k_curve(sheet: Sheet, results: Results) -> None:
     tables = [shown[shown["rows"] == rows] for rows in row_counts]
     plunges = any(table["r2_validation"].min() < _limits(table)[0] for table in tables)
     sheet.headline(
-        _finding(chosen),
-        f"Validation R² for {sheet.fitted}. Markers show the best k, whose score is flattered by",
+        _finding(chosen, sheet.score),
+        f"Validation {sheet.score} for {sheet.fitted}. Markers show the best k, whose score is flattered by",
         f"being picked on these rows. {sweeps.K_MEANS}",
         sweeps.about_repeats(shown),
         "Curves that plunge leave the chart." * plunges,
@@ -39,20 +39,20 @@ def k_curve(sheet: Sheet, results: Results) -> None:
     sheet.key(styles)
     for table in tables:
         cases = [case for _, case in table.groupby("noise_columns")]
-        charts = sheet.charts(*map(_labels, cases), height=200 if len(tables) == 1 else 140)
+        charts = sheet.charts(*(_labels(case, sheet.score) for case in cases), height=170)
         for chart, case in zip(charts, cases, strict=True):
             chart.y_axis(_limits(table))
             _curves(chart, case, styles)
 
 
 def _limits(table: pd.DataFrame) -> Span:
-    return r2_span(sweeps.with_band(table, "r2_validation"))
+    return score_span(sweeps.with_band(table, "r2_validation"))
 
 
-def _labels(case: pd.DataFrame) -> tuple[str, str]:
+def _labels(case: pd.DataFrame, score: str) -> tuple[str, str]:
     rows, noise = case["rows"].iloc[0], case["noise_columns"].iloc[0]
     return (
-        f"R² on {count(rows, 'row')}, {sweeps.about_noise(noise)}",
+        f"{score} on {count(rows, 'row')}, {sweeps.about_noise(noise)}",
         "k kept (log scale)" if sweeps.needs_log(case["k"]) else "k kept",
     )
 
@@ -77,15 +77,15 @@ def _thinned(curve: pd.DataFrame) -> pd.DataFrame:
     return curve.iloc[np.unique(np.geomspace(1, len(curve), MOST_POINTS).round().astype(int)) - 1]
 
 
-def _finding(chosen: pd.DataFrame) -> str:
+def _finding(chosen: pd.DataFrame, score: str) -> str:
     most = chosen[chosen["rows"] == chosen["rows"].max()]
     best = most[most["noise_columns"] == most["noise_columns"].min()].sort_values(
         "k", kind="stable"
     )
     rows = count(best["rows"].iloc[0], "row")
     if best["r2_validation"].max() <= 0:
-        return f"On {rows}, no k brings the validation R² above zero"
-    start = f"On {rows}, the best k"
+        return f"On {rows}, no k brings the validation {score} above zero"
+    start = f"On {rows}, the textbook's best k"
     each = [f"{sweeps.median_k(row.k)} for {row.selector}" for row in best.itertuples()]
     if len(best) > 1 and best["k"].nunique() == 1:
         return f"{start} is {sweeps.median_k(best['k'].iloc[0])} for every selector"

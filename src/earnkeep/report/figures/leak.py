@@ -6,10 +6,11 @@ from earnkeep.names import count
 from earnkeep.report.figures import sweeps
 from earnkeep.report.figures.panels import Style
 from earnkeep.report.figures.scales import span
-from earnkeep.report.figures.sheet import Measure, Results, Sheet
+from earnkeep.report.figures.sheet import Results, Sheet
+from earnkeep.report.figures.tile import Measure
 from earnkeep.words import r2
 
-VISIBLE = 0.0005  # of R², at three decimals
+VISIBLE = 0.0005  # of the score, at three decimals
 LEAKY, HONEST = "selected before the split", "selected inside the pipeline"
 
 
@@ -19,8 +20,8 @@ def leak(sheet: Sheet, results: Results) -> None:
         sheet.leave_out(sweeps.NO_SCORE)
         return
     sheet.headline(
-        _finding(summary),
-        f"The best {count(results['facts']['k'], 'term')} by F for {sheet.fitted},",
+        _finding(summary, sheet.score),
+        f"The best {count(results['facts']['k'], 'term')} for {sheet.fitted}, each judged alone,",
         "with any noise columns on offer.",
         "Each sample is split, and the selector sees either all of it or only the part to fit on.",
         sweeps.about_repeats(summary),
@@ -36,7 +37,7 @@ def _by_rows(sheet: Sheet, summary: pd.DataFrame) -> None:
     }
     sheet.key(dict(zip((LEAKY, HONEST), styles.values(), strict=True)))
     scores, flattery = sheet.charts(
-        ("Validation R²", x_label), ("Flattery: their difference in each sample", x_label)
+        (f"Validation {sheet.score}", x_label), ("Flattery: their difference in each sample", x_label)
     )
     # Medians always show; a band that plunges may leave the chart.
     scores.y_axis(span(summary[list(styles)], sweeps.with_band(summary, *styles).clip(lower=-1)))
@@ -53,7 +54,7 @@ def _one_count(sheet: Sheet, summary: pd.DataFrame) -> None:
     median, low, high = (
         summary[[f"r2_leaky{end}", f"r2_honest{end}"]].iloc[0] for end in ("", "_low", "_high")
     )
-    [strip] = sheet.table([LEAKY, HONEST], Measure("Validation R²", [r2(x) for x in median]))
+    [strip] = sheet.table([LEAKY, HONEST], Measure(f"Validation {sheet.score}", [r2(x) for x in median]))
     colours = [sheet.theme.orange, sheet.theme.blue]
     strip.x_axis(span(0, median, low.clip(lower=-1), high))
     strip.zero_line()
@@ -61,11 +62,13 @@ def _one_count(sheet: Sheet, summary: pd.DataFrame) -> None:
     strip.dots(median, colours)
 
 
-def _finding(summary: pd.DataFrame) -> str:
+def _finding(summary: pd.DataFrame, score: str) -> str:
     worst = summary["flattery"].idxmax()
     flattery, rows = summary.at[worst, "flattery"], count(summary.at[worst, "rows"], "row")
     if flattery < VISIBLE:
-        return "Selecting before the split does not flatter the validation R² here"
-    return f"Selecting before the split flatters the validation R² by {r2(flattery)} on {rows}" + (
-        ", where the leak is largest" if len(summary) > 1 else ""
+        return f"Selecting before the split does not flatter the validation {score} here"
+    where = ", where the leak is largest" * (len(summary) > 1)
+    return (
+        f"Selecting before the split flatters the validation {score} by {r2(flattery)}"
+        f" on {rows}{where}"
     )

@@ -7,12 +7,13 @@ import pandas as pd
 from earnkeep.names import count
 from earnkeep.report.figures.panels import bar, mark
 from earnkeep.report.figures.scales import gain_span
-from earnkeep.report.figures.sheet import Measure, Results, Sheet
+from earnkeep.report.figures.sheet import Results, Sheet
+from earnkeep.report.figures.tile import Measure
 from earnkeep.report.figures.text import fixed, not_shown, shorten
 from earnkeep.words import r2
 
 MOST_COLUMNS = 12
-ADMITTED_BY = {"needed_adj_r2": "adjusted R²", "needed_aic": "AIC", "needed_bic": "BIC"}
+ADMITTED_BY = {"needed_adj_r2": "adjusted {}", "needed_aic": "AIC", "needed_bic": "BIC"}
 
 
 def noise_bar(sheet: Sheet, results: Results) -> None:
@@ -25,10 +26,10 @@ def noise_bar(sheet: Sheet, results: Results) -> None:
     weakest, shown = closest.iloc[0], closest[:MOST_COLUMNS]
     name, share = shorten(weakest["column"]), weakest["share_noise_better"]
     sheet.headline(
-        f"{_share(share).capitalize()} of random columns add more to R² than {name} does"
+        f"{_share(share).capitalize()} of random columns add more to {sheet.score} than {name} does"
         if share
-        else f"Every ladder column adds more to R² than any of {count(draws, 'random column')}",
-        f"A column's gain is what it adds to the in-sample R² of {sheet.fitted} beside the other",
+        else f"Every ladder column adds more to {sheet.score} than any of {count(draws, 'random column')}",
+        f"A column's gain is what it adds to the in-sample {sheet.score} of {sheet.fitted} beside the other",
         f"ladder columns. In each of {count(draws, 'draw')}, random numbers take its place.",
         not_shown(len(table), len(shown), "columns, which noise beats less often"),
     )
@@ -38,11 +39,10 @@ def noise_bar(sheet: Sheet, results: Results) -> None:
 
 def _histogram(sheet: Sheet, column: Any, bins: pd.DataFrame) -> None:
     theme, name, gain = sheet.theme, shorten(column["column"]), column["gain"]
-    [chart] = sheet.charts((f"Random draws in place of {name}", "Gain in R²"), height=190)
+    [chart] = sheet.charts((f"Random draws in place of {name}", f"Gain in {sheet.score}"), height=190)
     furthest = max(column["noise_max"], *column[list(ADMITTED_BY)])
     end = 1.05 * (max(furthest, gain) if gain < 2 * furthest else furthest) or 1
     chart.y_axis((0, 1.55 * bins["draws"].max()), whole=True)
-    chart.axes.grid(False)
     chart.x_axis((-0.01 * end, end))
     edges = [*bins["gain_from"], bins["gain_to"].iloc[-1]]
     chart.axes.stairs(bins["draws"], edges, fill=True, color=theme.grey, alpha=0.5, linewidth=0)
@@ -50,10 +50,10 @@ def _histogram(sheet: Sheet, column: Any, bins: pd.DataFrame) -> None:
     median = column["noise_median"]
     chart.flags(
         [
-            (min(gain, end), f"{name}: {fixed(gain, 6)}{beyond}", theme.orange),
+            (min(gain, end), f"{shorten(name, 100)}: {fixed(gain, 6)}{beyond}", theme.orange),
             (median, f"median random column: {fixed(median, 6)}", theme.blue),
             *(
-                (column[key], f"{score} admits from {fixed(column[key], 6)}", theme.quiet)
+                (column[key], f"{score.format(sheet.score)} admits from {fixed(column[key], 6)}", theme.quiet)
                 for key, score in ADMITTED_BY.items()
             ),
         ]
@@ -70,11 +70,9 @@ def _every_column(sheet: Sheet, table: pd.DataFrame) -> None:
         }
     )
     values = [
-        f"{r2(row.gain)}, beaten by {_share(row.share_noise_better)}" for row in table.itertuples()
+        f"{r2(row.gain)} ({_share(row.share_noise_better)})" for row in table.itertuples()
     ]
-    [strip] = sheet.table(
-        list(table["column"]), Measure("Gain in R² (log scale)", values), room=130
-    )
+    [strip] = sheet.table(list(table["column"]), Measure(f"Gain in {sheet.score} (log scale), and the share of draws that beat it", values))
     strip.x_axis(gain_span(table[["gain", "noise_median", "noise_max"]]), log=True)
     strip.intervals(strip.axes.get_xlim()[0], table["noise_max"], theme.grey)
     strip.dots(table["noise_median"], theme.blue, "|")

@@ -22,18 +22,18 @@ def noise_cost(sheet: Sheet, results: Results) -> None:
     fewest = by_rows["rows"].min()
     by_noise = summary[summary["rows"] == fewest]
     sheet.headline(
-        _finding(by_rows, facts),
-        f"Least squares for {sheet.fitted} on {listed(facts['base']) or 'no real column'}, with",
-        "columns of random numbers added. Their cost is the validation R² that is lost; theory is",
-        "its expectation for normal columns.",
+        _finding(by_rows, facts, sheet.score),
+        f"Straight lines for {sheet.fitted} on {listed(facts['base']) or 'no real column'}, with",
+        f"columns of random numbers added. Their cost is the validation {sheet.score} that is lost.",
+        "Theory is its expectation for normal columns." * bool(summary["cost_theory"].any()),
         sweeps.about_repeats(by_rows),
     )
     swept = len(by_rows) > 1
     scores, costs = sheet.charts(
-        (f"R² on {count(fewest, 'fit row')}", "Noise columns"),
+        (f"{sheet.score} on {count(fewest, 'fit row')}", "Noise columns"),
         (f"Cost of {count(facts['noise_columns'], 'noise column')}", "Fit rows (log scale)")
         if swept
-        else ("Cost in validation R²", "Noise columns"),
+        else (f"Cost in validation {sheet.score}", "Noise columns"),
         ends=["validation", "measured"],
     )
     _scores(scores, by_noise)
@@ -76,12 +76,12 @@ def _largest_cost(table: pd.DataFrame) -> float:
     return max(LARGEST_COST, 1.5 * table["cost"][table["noise_columns"] > 0].min())
 
 
-def _finding(by_rows: pd.DataFrame, facts: Results) -> str:
+def _finding(by_rows: pd.DataFrame, facts: Results, score: str) -> str:
     first, enough = by_rows["rows"].iloc[0], facts["tolerable_from_rows"]
     cost, tolerable = by_rows["cost"].iloc[0], f"{facts['tolerable_cost']:g}"
     start = (
         f"Adding {count(facts['noise_columns'], 'noise column')}"
-        f" {'costs' if cost >= 0 else 'happens to gain'} {r2(abs(cost))} of validation R²"
+        f" {'costs' if cost >= 0 else 'happens to gain'} {r2(abs(cost))} of validation {score}"
         f" on {count(first, 'row')}"
     )
     if len(by_rows) == 1:

@@ -6,7 +6,8 @@ import pandas as pd
 from earnkeep.names import count
 from earnkeep.report.figures.panels import mark
 from earnkeep.report.figures.scales import span
-from earnkeep.report.figures.sheet import MOST_ROWS, Measure, Results, Sheet
+from earnkeep.report.figures.sheet import MOST_ROWS, Results, Sheet
+from earnkeep.report.figures.tile import Measure
 from earnkeep.report.figures.text import listed, not_shown
 from earnkeep.words import r2
 
@@ -17,9 +18,9 @@ def offers(sheet: Sheet, results: Results) -> None:
     shown = table.sort_values(["rows", "gain"], ascending=False)[:MOST_ROWS].sort_index()
     sheet.headline(
         _finding(latest),
-        f"What each block adds to the validation R² of {sheet.fitted}, beside the other columns",
-        "that earn their keep: the mean over samples, with a 95% interval. A block pays if the",
-        "whole interval is above zero.",
+        f"What each block adds to the validation {sheet.score} of {sheet.target}, beside the other",
+        "columns that earn their keep: the mean over samples, with a 95% interval. A block",
+        "pays if the whole interval is above zero.",
         not_shown(len(table), len(shown), "results, those on the fewest rows"),
     )
     sheet.key(
@@ -31,7 +32,7 @@ def offers(sheet: Sheet, results: Results) -> None:
     )
     [strip] = sheet.table(
         [count(rows, "fit row") for rows in shown["rows"]],
-        Measure("Gain in validation R²", [r2(gain, sign=True) for gain in shown["gain"]]),
+        Measure(f"Gain in validation {sheet.score}", [r2(gain, sign=True) for gain in shown["gain"]]),
         groups=list(shown["offer"]),
     )
     # On few rows a block can cost far more than it could ever add.

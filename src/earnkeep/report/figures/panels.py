@@ -1,12 +1,11 @@
 """The two kinds of panel: a chart of y against x, and a strip with one named row for each value."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.transforms import offset_copy
 from numpy.typing import ArrayLike
 
 from earnkeep.report.figures import scales, text
@@ -16,17 +15,18 @@ from earnkeep.report.figures.style import Theme
 Style = dict[str, Any]  # of a Matplotlib line
 Colours = str | Sequence[str]  # one for all rows, or one for each
 
-LINE = 11.5  # from one line of small text to the next
+LINE = 13.5  # from one line of small text to the next
 TICK_GAP = 7
 MOST_MARKERS = 20
 
 
 @dataclass
 class Panel:
-    """Axes and their box, in points from the sheet's top left corner."""
+    """Axes and their box, in points from the tile's top left corner."""
 
     axes: Axes
     theme: Theme
+    write: Callable[..., None]  # text, at a place in the tile
     left: float
     top: float
     width: float
@@ -47,15 +47,35 @@ class Panel:
         """How many points `x` lies from the left edge."""
         return self.width * (self.axes.transScale + self.axes.transLimits).transform((x, 1))[0]
 
-    def finish(self, sheet_width: float) -> None:
-        """Keep the x ticks whose labels have room, the two ends before any other."""
-        values, kept = sorted(self.x_ticks), dict[float, tuple[float, float]]()
+    def rules(self, heights: ArrayLike) -> None:
+        """Faint lines from side to side."""
+        y = np.repeat(heights, 3)
+        self.axes.plot(
+            np.resize([0, 1, np.nan], len(y)),
+            y,
+            color=self.theme.faint,
+            linewidth=0.6,
+            zorder=0,
+            transform=self.axes.get_yaxis_transform(),
+        )
+
+    def finish(self, tile_width: float) -> None:
+        """Draw the x axis, with the ticks whose labels have room, the two ends before any other."""
+        values, taken = sorted(self.x_ticks), list[tuple[float, float]]()
+        x, y = [0.0, 1.0], [0.0, 0.0]
         for value in [*values[:1], *reversed(values[1:])]:
-            middle, half = self.left + self.across(value), text.width(self.x_ticks[value]) / 2
-            left, right = middle - half - TICK_GAP / 2, middle + half + TICK_GAP / 2
-            if right < sheet_width and all(right < a or b < left for a, b in kept.values()):
-                kept[value] = left, right
-        scales.set_ticks(self.axes.xaxis, {value: self.x_ticks[value] for value in sorted(kept)})
+            place, label = self.across(value), self.x_ticks[value]
+            middle, half = self.left + place, (text.width(label) + TICK_GAP) / 2
+            left, right = middle - half, middle + half
+            if right < tile_width and all(right < a or b < left for a, b in taken):
+                taken.append((left, right))
+                x += [np.nan, place / self.width, place / self.width]
+                y += [np.nan, 0, -3 / self.height]
+                below = self.top + self.height + 11
+                self.write(label, middle, below, ha="center", color=self.theme.quiet)
+        self.axes.plot(
+            x, y, color=self.theme.grey, lw=0.6, transform=self.axes.transAxes, clip_on=False
+        )
 
     def _round_ticks(self, limits: Span, whole: bool) -> Ticks:
         for most in range(8, 1, -1):
@@ -64,23 +84,26 @@ class Panel:
                 break
         return ticks
 
-    def _beside(self, label: str, place: tuple[float, float], shift: float, **style: Any) -> None:
-        """Text `shift` points right of a place that is given in fractions of the panel."""
-        shifted = offset_copy(self.axes.transAxes, self.axes.figure, x=shift, units="points")  # type: ignore[arg-type]
-        self.axes.text(*place, label, transform=shifted, va="center_baseline", **style)
+    def _down(self, share: float) -> float:
+        """The place in the tile that lies this share of the way up the panel."""
+        return self.top + self.height * (1 - share)
 
 
 class Chart(Panel):
-    def y_axis(self, limits: Span, log: bool = False, whole: bool = False) -> None:
+    def y_axis(
+        self, limits: Span, log: bool = False, whole: bool = False, ticks: Ticks | None = None
+    ) -> None:
         """Call this first: the tick labels take their room from the chart's width."""
-        ticks = scales.log_ticks(limits) if log else scales.round_ticks(limits, 7, whole)
+        ticks = ticks or (scales.log_ticks(limits) if log else scales.round_ticks(limits, 6, whole))
         if log:
             self.axes.set_yscale("log")
         self.axes.set_ylim(limits)
-        self.axes.grid(axis="y")
-        scales.set_ticks(self.axes.yaxis, ticks)
+        self.rules(list(ticks))
         gutter = text.widest(ticks.values()) + 5
         self.left, self.width = self.left + gutter, self.width - gutter
+        for value, label in ticks.items():
+            share = (self.axes.transScale + self.axes.transLimits).transform((1, value))[1]
+            self.write(label, self.left - 5, self._down(share), ha="right", color=self.theme.quiet)
 
     def x_counts(self, counts: Iterable[int], log: bool = False) -> None:
         """An axis with a tick at each count that was tried."""
@@ -100,8 +123,21 @@ class Chart(Panel):
         elif not np.array_equal(low, high):
             self.axes.fill_between(x, low, high, color=colour, alpha=opacity, linewidth=0)
 
-    def zero_line(self) -> None:
-        self.axes.axhline(0, color=self.theme.grey, linewidth=0.8, zorder=1)
+    def histogram(self, places: np.ndarray, counts: np.ndarray, share: float) -> None:
+        """Along the bottom `share` of the chart: the rows that are nearest to each place."""
+        edges = np.concatenate([places[:1], (places[1:] + places[:-1]) / 2, places[-1:]])
+        heights = np.sqrt(counts / np.diff(edges))  # so that a spike leaves the rest in sight
+        self.axes.fill_between(
+            np.repeat(edges, 2)[1:-1],
+            np.repeat(share * heights / heights.max(), 2),
+            transform=self.axes.get_xaxis_transform(),
+            color=self.theme.grey,
+            alpha=0.35,
+            linewidth=0,
+        )
+
+    def zero_line(self, at: float = 0) -> None:
+        self.axes.axhline(at, color=self.theme.grey, linewidth=0.8, zorder=1)
 
     def label_ends(self, ends: Iterable[tuple[float, str, str]]) -> None:
         """Name lines in the margin on the right, each given as its last y, a label and a colour."""
@@ -111,7 +147,10 @@ class Chart(Panel):
         lines = max((label.count("\n") + 1 for _, label, _ in ordered), default=1)
         places = scales.spread(wanted, (LINE * lines + 1) / self.height, top=0.98)
         for place, (_, label, colour) in zip(places, ordered, strict=True):
-            self._beside(label, (1, place), 4, color=colour, weight="bold")
+            first = self._down(place) - LINE * label.count("\n") / 2
+            for order, line in enumerate(label.splitlines()):
+                x, y = self.left + self.width + 4, first + LINE * order
+                self.write(line, x, y, bold=True, color=colour)
 
     def flags(self, flags: Sequence[tuple[float, str, str]]) -> None:
         """Mark places on the x axis, each given as x, a label and a colour.
@@ -121,13 +160,12 @@ class Chart(Panel):
         for order, (x, label, colour) in enumerate(sorted(flags)):
             top, place = 1 - order * (LINE + 1) / self.height, self.across(x)
             self.axes.axvline(x, ymax=top, color=colour, linewidth=1.1)
-            fits = place + text.width(label) + 4 < self.width
-            self._beside(
+            # A label with no room on the right of its pole moves left as far as it must.
+            self.write(
                 label,
-                (place / self.width, top - 5 / self.height),
-                4 if fits else -4,
+                self.left + min(place + 4, self.width - text.width(label)),
+                self._down(top) + 5,
                 color=colour,
-                ha="left" if fits else "right",
                 bbox={"facecolor": self.theme.paper, "linewidth": 0, "pad": 1},
             )
 
@@ -165,11 +203,9 @@ class Strip(Panel):
                 np.where(end == self._clipped(end), np.nan, end), self.theme.grey, hollow=True
             )
 
-    def zero_line(self) -> None:
+    def zero_line(self, at: float = 0) -> None:
         """Broken at headings, which may run across the strip."""
-        self.axes.vlines(
-            np.zeros(len(self.rows)), self.rows - 0.5, self.rows + 0.5, self.theme.grey, lw=0.7
-        )
+        self.axes.vlines(at, self.rows - 0.5, self.rows + 0.5, self.theme.grey, lw=0.7)
 
     def _clipped(self, x: ArrayLike) -> np.ndarray:
         return np.clip(np.full(self.rows.shape, x, dtype=float), *self.axes.get_xlim())

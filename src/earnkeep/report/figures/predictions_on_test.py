@@ -7,15 +7,63 @@ import pandas as pd
 
 from earnkeep.names import count
 from earnkeep.report.figures.panels import dashes, mark
-from earnkeep.report.figures.scales import span
+from earnkeep.report.figures.scales import log_ticks, round_ticks, span
 from earnkeep.report.figures.sheet import Results, Sheet
+from earnkeep.report.figures.text import shorten
 from earnkeep.words import amount, percent
 
 MOST_POINTS, WORST_POINTS = 1000, 10
+FEW_OUTCOMES = 8
+SKEWED = 4  # times the middle band's prediction
 
 
 def test_predictions(sheet: Sheet, results: Results) -> None:
-    rows, test, theme = results["test_predictions"], results["test"], sheet.theme
+    rows, test = results["test_predictions"], results["test"]
+    # Single outcomes such as yes and no, or a few small counts, say little until they are averaged.
+    is_coarse = (
+        rows["actual"].nunique() <= FEW_OUTCOMES and not sheet.subject.family.is_least_squares
+    )
+    if is_coarse:
+        _calibration(sheet, test)
+    else:
+        _scatter(sheet, rows, test)
+
+
+def _calibration(sheet: Sheet, test: Results) -> None:
+    bands, theme, outcome = pd.DataFrame(test["calibration"]), sheet.theme, sheet.subject.outcome
+    top, shown = bands.iloc[-1], amount if outcome is None else _chance
+    what = f"Mean {sheet.target}" if outcome is None else f"Share that is {shorten(outcome)}"
+    # Rare outcomes would leave most bands in one corner.
+    is_spread = top["predicted"] > SKEWED * bands["predicted"].median()
+    power, most = 0.5 if is_spread else 1, bands[["predicted", "actual"]].max(axis=None)
+    sheet.headline(
+        f"Calibration: the highest predictions average {shown(top['predicted'])},"
+        f" and those rows turn out at {shown(top['actual'])}",
+        f"The main model for {sheet.target} on {count(test['rows'], 'test row')}, in",
+        f"{count(len(bands), 'band')} from the lowest predictions to the highest.",
+        "The axes are square roots, which spreads the low bands." * bool(is_spread),
+    )
+    dot, exact = mark(theme.blue, ms=6), dashes(theme.quiet)
+    sheet.key({"a band of test rows": dot, "perfect calibration": exact})
+    [chart] = sheet.charts((what, "Predicted"), height=260)
+    limits, scale = span(0, most**power, pad=0.04), 1 if outcome is None else 100
+    ticks = round_ticks((0, scale * most), 5)
+    if is_spread:
+        ticks = {0: "0"} | log_ticks((scale * most / 100, scale * most))
+        ticks = dict(list(ticks.items())[:1] + list(ticks.items())[:0:-2])
+    ticks = {(at / scale) ** power: label + "%" * (scale > 1) for at, label in ticks.items()}
+    chart.y_axis(limits, ticks=ticks)
+    chart.x_axis(limits, ticks=ticks)
+    chart.axes.plot(limits, limits, **exact)
+    chart.axes.plot(bands["predicted"] ** power, bands["actual"] ** power, **dot)
+
+
+def _chance(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def _scatter(sheet: Sheet, rows: pd.DataFrame, test: Results) -> None:
+    theme = sheet.theme
     shown, bands = _thinned(rows), pd.DataFrame(test["bands"])
     # One wild prediction must not press all the others into a corner.
     limits = span(shown["actual"], shown["prediction"].clip(*span(rows["actual"], pad=1)), pad=0.04)
@@ -32,7 +80,7 @@ def test_predictions(sheet: Sheet, results: Results) -> None:
     beyond = mark(theme.ink, "x")
     key = {"a test row": dot, "mean of a band of predictions": band, "a perfect prediction": exact}
     sheet.key(key | ({"off the scale": beyond} if wild.any() else {}))
-    [chart] = sheet.charts((f"Actual {sheet.target}", f"Predicted {sheet.target}"), height=300)
+    [chart] = sheet.charts((f"Actual {sheet.target}", f"Predicted {sheet.target}"), height=280)
     chart.y_axis(limits)
     chart.x_axis(limits)
     chart.axes.plot(shown["prediction"][~wild], shown["actual"][~wild], **dot)

@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.axis import Axis
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from earnkeep.report.figures.text import fixed
@@ -31,14 +30,14 @@ def log_span(*values: ArrayLike, pad: float = 0.07) -> Span:
 
 
 def gain_span(*gains: ArrayLike) -> Span:
-    """Whole powers of ten, for gains in R² that differ by orders of magnitude."""
+    """Whole powers of ten, for gains that differ by orders of magnitude."""
     known = np.maximum(_finite(gains), SMALLEST_GAIN)
     low, high = math.floor(math.log10(known.min())), math.ceil(math.log10(known.max()))
     return 10.0 ** min(low, high - 1) / 1.3, 10.0**high * 1.3
 
 
-def r2_span(*scores: ArrayLike) -> Span:
-    """Held-out R² has no floor, and a plunge near saturation would flatten all the rest."""
+def score_span(*scores: ArrayLike) -> Span:
+    """A held-out score has no floor, and a plunge near saturation would flatten all the rest."""
     known = _finite(scores)
     best = known.max()
     floor = 0 if best > 0.2 else min(2 * best, 0) - 0.5
@@ -66,9 +65,21 @@ def log_ticks(limits: Span) -> Ticks:
     }
 
 
-def set_ticks(axis: Axis, ticks: Ticks) -> None:
-    axis.set_ticks(list(ticks), list(ticks.values()))
-    axis.set_minor_locator(NullLocator())
+def days(dates: ArrayLike) -> np.ndarray:
+    """Since 1970, from ISO 8601."""
+    return np.asarray(np.asarray(dates, str), "datetime64[us]").astype(float) / 86_400e6
+
+
+def date_ticks(limits: Span) -> Ticks:
+    """At whole years, months, days or minutes: the largest that give a few."""
+    ends = (np.array(limits) * 86_400).astype("int64").astype("datetime64[s]")
+    for unit in "YMDm":
+        first, last = ends.astype(f"datetime64[{unit}]")
+        if (steps := int((last - first).astype(int))) >= 2:
+            break
+    moments = first + np.arange(1, steps + 1, steps // 5 + 1)
+    labels = [str(moment).rpartition("T")[2] for moment in moments]
+    return dict(zip(days(moments).tolist(), labels, strict=True))
 
 
 def spread(wanted: Sequence[float], gap: float, top: float) -> list[float]:

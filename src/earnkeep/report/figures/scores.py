@@ -7,17 +7,18 @@ import pandas as pd
 from earnkeep.names import count
 from earnkeep.report.figures.panels import mark
 from earnkeep.report.figures.scales import SMALLEST_GAIN, span
-from earnkeep.report.figures.sheet import MOST_ROWS, Measure, Results, Sheet
+from earnkeep.report.figures.sheet import MOST_ROWS, Results, Sheet
+from earnkeep.report.figures.tile import Measure
 from earnkeep.report.figures.text import fixed, not_shown, shorten
 from earnkeep.words import amount, r2
 
 TOP = 5
-NOTABLE = 0.005  # of R²
+NOTABLE = 0.005  # of the score
 
 
 def scores(sheet: Sheet, results: Results) -> None:
     table, theme = results["scores"], sheet.theme
-    finding, named = _finding(table)
+    finding, named = _finding(table, sheet.score)
     saturated = table["adds"].isna().all()
     needed = [] if saturated else table["adds"].nlargest(MOST_ROWS // 3).index
     telling = list(dict.fromkeys([*named, *needed, *table.index]))
@@ -31,12 +32,10 @@ def scores(sheet: Sheet, results: Results) -> None:
         not_shown(len(table), len(shown), "terms"),
     )
     columns = {
-        "r2": Measure(
-            "R² alone", [f"F {fixed(f, 1) if f < 100 else amount(f)}" for f in shown["f"]]
-        )
+        "r2": Measure(f"{sheet.score} alone", [f"F {fixed(f, 1) if f < 100 else amount(f)}" for f in shown["f"]])
     }
     if not saturated:
-        columns["adds"] = Measure("R² added to all the others", [r2(x) for x in shown["adds"]])
+        columns["adds"] = Measure(f"{sheet.score} added to all the others", [r2(x) for x in shown["adds"]])
         whole = shown["column_adds"].where(shown["column_adds"] - shown["adds"] > NOTABLE / 5)
         if whole.notna().any():
             sheet.key(
@@ -46,7 +45,7 @@ def scores(sheet: Sheet, results: Results) -> None:
                 }
             )
     names = [f"{row.rank:,}. {row.term}" for row in shown.itertuples()]
-    strips = sheet.table(names, *columns.values(), room=160)
+    strips = sheet.table(names, *columns.values())
     colours = [theme.orange if term in named else theme.blue for term in shown.index]
     for strip, measure in zip(strips, columns, strict=True):
         strip.x_axis(span(0, shown[measure], whole if measure == "adds" else 0))
@@ -56,7 +55,7 @@ def scores(sheet: Sheet, results: Results) -> None:
         strips[1].dots(whole, theme.grey, hollow=True)
 
 
-def _finding(table: pd.DataFrame) -> tuple[str, list[int]]:
+def _finding(table: pd.DataFrame, score: str) -> tuple[str, list[int]]:
     """The title, and the rows that it names."""
 
     top = min(TOP, (len(table) + 1) // 2)
@@ -70,10 +69,10 @@ def _finding(table: pd.DataFrame) -> tuple[str, list[int]]:
     if not claims:
         first = next(table.itertuples())
         return (
-            f"Alone, {_ranks(first)} of {count(len(table), 'term')}, with an R² of {r2(first.r2)}",
+            f"Alone, {_ranks(first)} of {count(len(table), 'term')}, with {score} {r2(first.r2)}",
             [first.Index],
         )
-    claims[0] += " to the R² of the others"
+    claims[0] += f" to the {score} of the others"
     return "; ".join(claims), [*echoes.index, *hidden.index]
 
 

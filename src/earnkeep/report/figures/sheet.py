@@ -1,167 +1,94 @@
-"""The page of one figure, filled from the top: headline, key, panels and source.
+"""The page of one figure: a headline, a key, tiles side by side, and the source.
 
-Text is measured and placed once, in points, which costs a fraction of a layout engine's passes.
+The SVG names the key and each tile as a `<view>`, so that the report can set them out anew for
+the width of the screen.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from io import BytesIO
+from typing import Any
 
-import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.transforms import Affine2D, ScaledTranslation
 
 from earnkeep.report.figures import text
-from earnkeep.report.figures.panels import LINE, Chart, Panel, Strip, Style
-from earnkeep.report.figures.style import BODY, SMALL, TITLE, Theme
+from earnkeep.report.figures.panels import Chart, Strip, Style
+from earnkeep.report.figures.style import TITLE, Theme
+from earnkeep.report.figures.tile import MARGIN, POINTS_AN_INCH, WIDTH, Measure, Tile
+from earnkeep.report.subject import Subject
+from earnkeep.words import capital
 
 Results = Mapping[str, Any]
 
-WIDTH, MARGIN, GAP = 548, 16, 20
-INNER = WIDTH - 2 * MARGIN
-POINTS_AN_INCH = 72
-MOST_ROWS = 28  # of a table, before it stops being a figure
-
-
-class Measure(NamedTuple):
-    """One strip of a table: what its axis measures, and the number to print on each row."""
-
-    label: str
-    values: Sequence[str]
+MOST_ROWS = 24  # of a table, before it stops being a figure
+GAP = 8
+PNG_DPI = 160
+NO_PROVENANCE = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 
 
 class Sheet:
-    def __init__(self, source: str, target: str, transform: str | None, theme: Theme) -> None:
-        self.theme = theme
-        self.target = text.shorten(target)
-        self.fitted = f"log({self.target})" if transform == "log" else self.target
-        self._source = source
-        self._figure = figure = Figure()
-        self._panels: list[Panel] = []
-        self._y: float = MARGIN
-        # Measured from the top, since the height is known only at the end.
-        self._points = (
-            Affine2D().scale(1 / POINTS_AN_INCH, -1 / POINTS_AN_INCH)
-            + figure.dpi_scale_trans
-            + ScaledTranslation(0, 1, figure.transFigure)  # type: ignore[arg-type]
-        )
+    def __init__(self, subject: Subject, theme: Theme) -> None:
+        self.subject, self.theme, self.score = subject, theme, subject.score
+        self.target = text.shorten(subject.target)
+        self.fitted = f"log({self.target})" if subject.transform == "log" else self.target
+        self.finding = self.method = ""
+        self._figure = Figure()
+        self._key, self._tiles = Tile(self._figure, theme), list[Tile]()
 
     def headline(self, finding: str, *method: str) -> None:
-        self._figure.set_label(text.printable(finding))
-        self._paragraph(text.wrap_evenly(finding, INNER, TITLE, bold=True), TITLE, weight="bold")
-        self._y += 3
-        self._paragraph(text.wrap(" ".join(method), INNER, BODY), BODY, color=self.theme.quiet)
-        self._y += 10
+        self.finding, self.method = text.one_line(finding), text.one_line(" ".join(method))
 
     def leave_out(self, reason: str) -> None:
         self.headline("This figure is left out", f"The reason: {reason}.")
 
     def key(self, entries: Mapping[str, Style]) -> None:
-        """Labels, each after a sample of the line style that it maps to."""
-        x: float = MARGIN
-        for label, style in entries.items():
-            sample = 8 if style.get("ls") == "" else 20
-            needed = sample + 5 + text.width(label)
-            if x + needed > WIDTH - MARGIN:
-                x, self._y = MARGIN, self._y + LINE + 3
-            xs, ys = np.linspace(x, x + sample, 3), [self._y + LINE / 2] * 3
-            self._figure.add_artist(Line2D(xs, ys, transform=self._points, markevery=[1], **style))
-            self._write(label, x + sample + 5, self._y + LINE / 2)
-            x += needed + 14
-        self._y += LINE + 10
+        self._key.key(entries)
+
+    def tile(self, title: str) -> Tile:
+        self._tiles.append(tile := Tile(self._figure, self.theme))
+        tile.paragraph(title, bold=True)
+        return tile
 
     def charts(
-        self, *labels: tuple[str, str], height: float = 200, ends: Sequence[str] = ()
+        self, *labels: tuple[str, str], height: float = 190, ends: Sequence[str] = ()
     ) -> list[Chart]:
-        """Charts side by side, each given as its y and x labels, with room to name line `ends`."""
-        cell = (INNER - GAP * (len(labels) - 1)) / len(labels)
-        margin = max((text.width(end, bold=True) + 6 for end in ends), default=4)
-        top, charts = self._y + LINE + 8, []
-        for order, (y_label, x_label) in enumerate(labels):
-            left, width = MARGIN + order * (cell + GAP), cell - margin
-            self._write(text.shorten(y_label, cell, bold=True), left, self._y + 5, weight="bold")
-            x_label = text.shorten(x_label, width)
-            self._write(x_label, left + width / 2 + 10, top + height + 27, ha="center")
-            charts.append(
-                Chart(self._figure.add_axes((0, 0, 1, 1)), self.theme, left, top, width, height)
-            )
-        self._panels += charts
-        self._y = top + height + 44
-        return charts
+        """A tile for each chart, which is given as its y and x labels."""
+        return [self.tile(capital(y)).chart(x, height, ends) for y, x in labels]
 
     def table(
-        self, names: Sequence[str], *columns: Measure, groups: Sequence[str] = (), room: float = 170
+        self, names: Sequence[str], *measures: Measure, groups: Sequence[str] = ()
     ) -> list[Strip]:
-        """A row for each name, under the heading of its group, and a strip for each column."""
-        indent = 8 if len(groups) else 0
-        names = [text.shorten(name, room) for name in names]
-        left = MARGIN + indent + text.widest(names) + 14
-        numbers = [text.widest(column.values) + 10 for column in columns]
-        between = GAP * (len(columns) - 1)
-        width = (WIDTH - MARGIN - left - sum(numbers) - between) / len(columns)
-
-        rows, headings = _stack(len(names), groups)
-        pitch = float(np.clip(330 / (rows[-1] + 1), 14.5, 22))
-        labels = [
-            text.wrap(c.label, width + n, SMALL, True)
-            for c, n in zip(columns, numbers, strict=True)
-        ]
-        top = self._y + LINE * max(map(len, labels)) + 4
-        height, places = pitch * (rows[-1] + 1), top + pitch * (rows + 0.5)
-        for row, heading in headings.items():
-            heading = text.shorten(heading, INNER, bold=True)
-            self._write(
-                heading, MARGIN, top + pitch * (row + 0.5), weight="bold", color=self.theme.quiet
-            )
-        for name, y in zip(names, places, strict=True):
-            self._write(name, MARGIN + indent, y)
-
-        strips = []
-        for column, lines, number in zip(columns, labels, numbers, strict=True):
-            for order, line in enumerate(reversed(lines)):
-                self._write(line, left, top - 10 - LINE * order, weight="bold")
-            for value, y in zip(column.values, places, strict=True):
-                self._write(value, left + width + number, y, ha="right", color=self.theme.quiet)
-            axes = self._figure.add_axes((0, 0, 1, 1), ylim=(rows[-1] + 0.5, -0.5), yticks=[])
-            axes.hlines(
-                rows, 0, 1, self.theme.faint, lw=0.6, zorder=0, transform=axes.get_yaxis_transform()
-            )
-            strips.append(Strip(axes, self.theme, left, top, width, height, rows=rows))
-            left += width + number + GAP
-        self._panels += strips
-        self._y = top + height + 28
-        return strips
+        """A tile for each measure, with a row for each name."""
+        return [self.tile(capital(m.label)).strip(names, m.values, groups) for m in measures]
 
     def finish(self) -> Figure:
-        source = text.shorten(f"Data: {self._source}", INNER)
-        self._write(source, MARGIN, self._y + 2, color=self.theme.quiet)
-        height = round(self._y + MARGIN + 4)
-        self._figure.set_size_inches(WIDTH / POINTS_AN_INCH, height / POINTS_AN_INCH)
-        for panel in self._panels:
-            bottom = height - panel.top - panel.height
-            panel.axes.set_position(
-                (panel.left / WIDTH, bottom / height, panel.width / WIDTH, panel.height / height)
-            )
-            panel.finish(WIDTH)
+        count = len(self._tiles)
+        across = 2 if count == 2 or 4 <= count <= 8 else min(count or 1, 3)
+        head, foot = (Tile(self._figure, self.theme, across * WIDTH) for _ in range(2))
+        head.paragraph(self.finding, TITLE, bold=True)
+        head.height += 3
+        head.paragraph(self.method)
+        foot.paragraph(text.shorten(f"Data: {self.subject.source}", foot.width - 2 * MARGIN))
+        grid = (self._tiles[first : first + across] for first in range(0, count, across))
+        rows, y = [[head], [self._key], *grid, [foot]], float(MARGIN)
+        for row in rows:
+            for order, tile in enumerate(row):
+                tile.left, tile.top = order * WIDTH, y
+            y += max(tile.height + GAP * bool(tile.height) for tile in row)
+        self._figure.set_size_inches(head.width / POINTS_AN_INCH, round(y) / POINTS_AN_INCH)
+        for tile in (tile for row in rows for tile in row):
+            tile.finish()
         return self._figure
 
-    def _paragraph(self, lines: list[str], size: float, **style: Any) -> None:
-        for line in lines:
-            self._write(line, MARGIN, self._y + size / 2, size, **style)
-            self._y += 1.35 * size
-
-    def _write(
-        self, words: str, x: float, middle: float, size: float = SMALL, **style: Any
-    ) -> None:
-        baseline = middle + 0.35 * size
-        self._figure.text(x, baseline, words, transform=self._points, size=size, **style)
-
-
-def _stack(count: int, groups: Sequence[str]) -> tuple[np.ndarray, dict[float, str]]:
-    """The place of each row and of each group's heading, in rows from the top."""
-    rows, headings = np.arange(count, dtype=float), dict[float, str]()
-    for at, group in enumerate(groups):
-        if at == 0 or group != groups[at - 1]:
-            rows[at:] += 1.3 if at else 1
-            headings[rows[at] - 1] = group
-    return rows, headings
+    def files(self) -> dict[str, bytes]:
+        figure, png, svg = self.finish(), BytesIO(), BytesIO()
+        words = {"Title": self.finding, "Description": self.method}
+        figure.savefig(svg, format="svg", metadata=NO_PROVENANCE | words)
+        figure.savefig(png, format="png", metadata={"Software": None}, dpi=PNG_DPI)
+        parts = {"key": self._key} | {f"tile{at}": tile for at, tile in enumerate(self._tiles)}
+        views = "".join(
+            f' <view id="{name}" viewBox="{t.left:g} {t.top:g} {t.width:g} {t.height:g}"/>\n'
+            for name, t in parts.items()
+            if t.height
+        )
+        ending = f"{views}</svg>".encode()
+        return {"png": png.getvalue(), "svg": svg.getvalue().replace(b"</svg>", ending)}

@@ -3,8 +3,9 @@
 import pandas as pd
 
 from earnkeep.report.figures.panels import dashes, mark
-from earnkeep.report.figures.scales import r2_span
-from earnkeep.report.figures.sheet import MOST_ROWS, Measure, Results, Sheet
+from earnkeep.report.figures.scales import score_span
+from earnkeep.report.figures.sheet import MOST_ROWS, Results, Sheet
+from earnkeep.report.figures.tile import Measure
 from earnkeep.report.figures.text import not_shown, shorten
 from earnkeep.words import r2
 
@@ -15,9 +16,9 @@ def shortlist(sheet: Sheet, results: Results) -> None:
     order = steps["k"].mask(steps["k"].isin([short["k"], whole["k"]]), 0)
     shown = steps.loc[order.nsmallest(MOST_ROWS).index.sort_values()]
     sheet.headline(
-        _finding(short, whole),
-        f"Cross-validated R² for {sheet.fitted} as the kept columns are added, the most useful",
-        "first. They were kept and ordered on all the training rows, so this is no test score.",
+        _finding(short, whole, sheet.score),
+        f"Cross-validated {sheet.score} for {sheet.target} as the kept columns are added, the most",
+        "useful first. Each fold stops at that many of its own columns.",
         not_shown(len(steps), len(shown), "steps"),
     )
     listed = shown["shortlisted"]
@@ -28,17 +29,17 @@ def shortlist(sheet: Sheet, results: Results) -> None:
     sheet.key(key | {"with every kept column": whole_line})
     [strip] = sheet.table(
         [f"{row.k:,}. {row.column}" for row in shown.itertuples()],
-        Measure("R² with the columns so far", [r2(score) for score in shown["r2"]]),
+        Measure(f"{sheet.score} with the columns so far", [r2(score) for score in shown["r2"]]),
     )
-    strip.x_axis(r2_span(0, shown["r2"]))
+    strip.x_axis(score_span(0, shown["r2"]))
     strip.axes.axvline(whole["r2"], **whole_line)
     strip.stems(0, shown["r2"], [theme.blue if flag else theme.grey for flag in listed])
     strip.dots(shown["r2"].where(listed), theme.blue)
     strip.dots(shown["r2"].mask(listed), theme.quiet, hollow=True)
 
 
-def _finding(short: pd.Series, whole: pd.Series) -> str:
-    score = f"an R² of {r2(short['r2'])}"
+def _finding(short: pd.Series, whole: pd.Series, name: str) -> str:
+    score = f"{name} {r2(short['r2'])}"
     if whole["k"] == 1:
         return f"The one kept column, {shorten(whole['column'])}, gives {score}"
     if short["k"] == whole["k"]:

@@ -7,7 +7,11 @@ from typing import Any, NamedTuple
 
 import matplotlib
 
-TITLE, BODY, SMALL = 13.0, 9.0, 8.5
+TITLE, SMALL = 13.5, 10.0
+FONTS = [
+    "DejaVu Sans",
+    "Verdana",
+]  # Matplotlib brings the first; the second, as wide, is for browsers
 
 
 class Theme(NamedTuple):
@@ -52,34 +56,19 @@ def house_style(theme: Theme) -> Iterator[None]:
     """Matplotlib's own defaults with ours on top, whatever the user's matplotlibrc says."""
     settings: Any = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
     settings |= {
-        # The first comes with Matplotlib; the second, as wide, is for browsers that lack it.
-        "font.sans-serif": ["DejaVu Sans", "Verdana"],
+        "font.sans-serif": FONTS,
         "font.size": SMALL,
         "text.color": theme.ink,
         "text.hinting": "no_hinting",  # so that text is as wide as measured, at any resolution
         "text.parse_math": False,
         "figure.facecolor": theme.paper,
-        "axes.facecolor": "none",
-        "axes.edgecolor": theme.grey,
-        "axes.linewidth": 0.6,
-        "axes.axisbelow": True,
-        "axes.spines.left": False,
-        "axes.spines.right": False,
-        "axes.spines.top": False,
-        "grid.color": theme.faint,
-        "grid.linewidth": 0.6,
         "lines.linewidth": 1.7,
         "lines.markersize": 5.5,
-        "xtick.color": theme.grey,
-        "xtick.labelcolor": theme.quiet,
-        "xtick.major.size": 3,
-        "xtick.major.width": 0.6,
-        "ytick.labelcolor": theme.quiet,
-        "ytick.major.size": 0,
         "svg.fonttype": "none",
         "svg.hashsalt": "earnkeep",
     }
     with matplotlib.rc_context(settings), warnings.catch_warnings():
-        # The PNG shows a box for such a letter, and the SVG leaves it to the browser's fonts.
+        # Where no installed font has a letter, the PNG shows a box,
+        # and the SVG leaves it to the browser's fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         yield

@@ -14,8 +14,8 @@ MARKERS = "osD^vPX"
 DASHES = ("-", "-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 1)), (0, (7, 2)))
 OPACITY = 0.16  # of a band
 LINEAR_UP_TO = 30
-NO_SCORE = "R² is undefined, since the target does not vary in the validation rows"
-K_MEANS = "k counts what a selector picks from: single terms or whole columns."
+NO_SCORE = "there is no score, since the target does not vary in the validation rows"
+K_MEANS = "k counts terms or whole columns. This is the textbook's k, not our recommendation."
 
 
 def median_and_band(

@@ -3,35 +3,65 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 
-from matplotlib.font_manager import FontProperties
+from matplotlib import get_data_path
+from matplotlib.font_manager import FontEntry, FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
 from earnkeep.names import in_words
 from earnkeep.report.figures.style import SMALL
+from earnkeep.words import printable
 
-NAME_WIDTH = 140
+NAME_WIDTH = 160
 NARROWEST_LETTER = 2
+
+
+def font(text: str, size: float = SMALL, bold: bool = False) -> FontProperties:
+    """The house font, and after it any installed ones that have the letters which it lacks."""
+    others = dict.fromkeys(filter(None, map(_other_family, text)))
+    return FontProperties(["sans-serif", *others], size=size, weight="bold" if bold else "normal")
+
+
+@cache
+def _other_family(letter: str) -> str | None:
+    def has_it(path: str) -> bool:
+        return bool(get_font(path).get_char_index(ord(letter)))
+
+    if letter.isascii() or has_it(findfont(FontProperties(["sans-serif"]))):
+        return None
+    return next((entry.name for entry in _installed() if has_it(entry.fname)), None)
+
+
+@cache
+def _installed() -> list[FontEntry]:
+    """A plain face of each family, the sans-serif ones first."""
+    faces = {
+        entry.name: entry
+        for entry in fontManager.ttflist
+        if (entry.style, entry.weight) == ("normal", 400)
+        and Path(entry.fname).is_file()
+        and not Path(entry.fname).is_relative_to(get_data_path())
+    }
+    return sorted(faces.values(), key=lambda entry: ("Sans" not in entry.name, entry.name))
 
 
 @cache
 def width(text: str, size: float = SMALL, bold: bool = False) -> float:
-    font = FontProperties(size=size, weight="bold" if bold else "normal")
-    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+    return text_to_path.get_text_width_height_descent(text, font(text, size, bold), False)[0]
 
 
 def widest(texts: Iterable[str]) -> float:
     return max(map(width, texts), default=0)
 
 
-def printable(text: str) -> str:
-    """One line, without the control characters that an SVG may not hold."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
 
 
 def shorten(text: str, room: float = NAME_WIDTH, size: float = SMALL, bold: bool = False) -> str:
     """Cut from the middle, since the names of related columns tend to differ at the end."""
-    text = printable(text)
+    text = one_line(text)
     most = int(room / NARROWEST_LETTER)
     if len(text) <= most and width(text, size, bold) <= room:
         return text

@@ -7,11 +7,12 @@ import pandas as pd
 from earnkeep.names import count
 from earnkeep.report.figures.panels import mark
 from earnkeep.report.figures.scales import span
-from earnkeep.report.figures.sheet import MOST_ROWS, Measure, Results, Sheet
-from earnkeep.report.figures.text import fixed, not_shown, shorten
+from earnkeep.report.figures.sheet import MOST_ROWS, Results, Sheet
+from earnkeep.report.figures.tile import INNER, Measure
+from earnkeep.report.figures.text import fixed, not_shown, shorten, width
 from earnkeep.words import amount
 
-NAME_ROOM = 105
+NAME_ROOM = 78
 NEARLY_ONE = 0.9995
 
 
@@ -43,8 +44,7 @@ def twins(sheet: Sheet, results: Results) -> None:
             for a, b in zip(shown["column"], others, strict=True)
         ],
         Measure("Correlation", [_correlation(r) for r in shown["r"]]),
-        groups=[headings[name] for name in shown["set"]],
-        room=2 * NAME_ROOM + 25,
+        groups=[headings[name] for name in shown["set"]]
     )
     strip.x_axis(span(0, 1, shown["r"], pad=0.03))
     strip.zero_line()
@@ -69,8 +69,9 @@ def _finding(closest: pd.DataFrame, sets: pd.DataFrame, fitted: str) -> str:
 
 
 def _heading(twin_set: Any) -> str:
-    state = f"condition number {amount(twin_set.condition_standardized)}"
-    return f"{shorten(twin_set.set, 290)}: {'exactly dependent' if twin_set.exact else state}"
+    state = f"condition {amount(twin_set.condition_standardized)}"
+    state = "exactly dependent" if twin_set.exact else state
+    return f"{shorten(twin_set.set, INNER - width(f': {state}', bold=True), bold=True)}: {state}"
 
 
 def _correlation(r: float) -> str:

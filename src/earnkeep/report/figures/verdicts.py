@@ -5,18 +5,19 @@ import pandas as pd
 from earnkeep.names import count
 from earnkeep.report.figures.panels import bar, mark
 from earnkeep.report.figures.scales import gain_span
-from earnkeep.report.figures.sheet import Measure, Results, Sheet
+from earnkeep.report.figures.sheet import Results, Sheet
+from earnkeep.report.figures.tile import Measure
 from earnkeep.report.figures.text import not_shown, shorten
 from earnkeep.words import r2
 
-MOST_COLUMNS = 32
+MOST_COLUMNS = 28
 KEPT_PER_TURN = 6
 HEADINGS = {
     "keep": "Keep",
     "curved": "Curved: of use, but not as a straight line",
     "unproven": "Unproven: these rows cannot rule it out",
     "twin": "Twin: mostly a copy of kept columns",
-    "covered": "Covered: of use alone, but not beside the kept columns",
+    "covered": "Covered: of use only without the kept ones",
     "noise": "Noise: adds next to nothing",
 }
 
@@ -35,8 +36,8 @@ def verdicts(sheet: Sheet, results: Results) -> None:
     unused = len(table) - len(judged)
     sheet.headline(
         _finding(judged),
-        f"What each column adds to the R² of {sheet.fitted} beside the kept columns, on the",
-        "training rows. The noise bar is the gain that it needs to stand out from chance.",
+        f"What each column adds to the {sheet.score} of {sheet.target} beside the kept columns,",
+        "on the training rows. The noise bar is the gain that it needs to stand out from chance.",
         not_shown(len(judged), len(shown), "columns, which add least for their verdict"),
         f"Unused, and not counted: {count(unused, 'column')}." * bool(unused),
     )
@@ -51,7 +52,7 @@ def verdicts(sheet: Sheet, results: Results) -> None:
     totals, kept = judged["verdict"].value_counts(), shown["verdict"] == "keep"
     [strip] = sheet.table(
         list(shown["column"]),
-        Measure("Gain in R² (log scale)", [r2(gain) for gain in shown["gain"]]),
+        Measure(f"Gain in {sheet.score} (log scale)", [r2(gain) for gain in shown["gain"]]),
         groups=[f"{HEADINGS[verdict]} ({totals[verdict]:,})" for verdict in shown["verdict"]],
     )
     strip.x_axis(gain_span(shown[["gain", "gain_high", "noise_bar"]]), log=True)

@@ -28,6 +28,7 @@ class Study(NamedTuple):
 class Figure(NamedTuple):
     study: str
     module: str  # in earnkeep.report.figures; its function has the figure's name
+    caption: str
     needs_test_rows: bool = False
     needs_effects: bool = False
 
@@ -53,25 +54,35 @@ STUDIES = {
     "test_warnings": Study("test_warnings"),
 }
 FIGURES = {
-    "ladder": Figure("ladder", "ladder"),
-    "junk_r2": Figure("junk", "junk"),
-    "junk_adj_r2": Figure("junk", "junk"),
-    "junk_aic": Figure("junk", "junk"),
-    "noise_bar": Figure("noise_bar", "noise_bar"),
-    "subsets": Figure("subsets", "subsets"),
-    "scores": Figure("scores", "scores"),
-    "twins": Figure("twins", "twins"),
-    "halves": Figure("twins", "halves"),
-    "k_curve": Figure("k_curve", "k_curve"),
-    "k_chosen": Figure("k_curve", "k_chosen"),
-    "noise_cost": Figure("noise_cost", "noise_cost"),
-    "leak": Figure("leak", "leak"),
-    "offers": Figure("offers", "offers"),
-    "effects": Figure("verdicts", "effects", needs_effects=True),
-    "verdicts": Figure("verdicts", "verdicts"),
-    "shortlist": Figure("shortlist", "shortlist"),
-    "test_scores": Figure("decisions", "scores_on_test", needs_test_rows=True),
-    "test_predictions": Figure("decisions", "predictions_on_test", needs_test_rows=True),
+    "ladder": Figure("ladder", "ladder", "In-sample scores as the columns are added in order."),
+    "junk_r2": Figure("junk", "junk", "Mean R² as random columns are added."),
+    "junk_adj_r2": Figure("junk", "junk", "Mean R² and adjusted R² as random columns are added."),
+    "junk_aic": Figure("junk", "junk", "Mean AIC as random columns are added."),
+    "noise_bar": Figure("noise_bar", "noise_bar", "Each column's gain, against random columns'."),
+    "subsets": Figure("subsets", "subsets", "Subsets of the ladder's columns, ranked by AIC."),
+    "scores": Figure("scores", "scores", "Each term alone, and beside all the others."),
+    "twins": Figure("twins", "twins", "Correlations within the sets of twins."),
+    "halves": Figure("twins", "halves", "The weights of twins on random halves of the fit rows."),
+    "k_curve": Figure("k_curve", "k_curve", "The validation score of the model of each size."),
+    "k_chosen": Figure("k_curve", "k_chosen", "The best size, by the number of fit rows."),
+    "noise_cost": Figure("noise_cost", "noise_cost", "What noise columns cost, by fit rows."),
+    "leak": Figure("leak", "leak", "The validation score when selection precedes the split."),
+    "offers": Figure("offers", "offers", "What each offered block adds on held-out rows."),
+    "effects": Figure("verdicts", "effects", "What each kept column does.", needs_effects=True),
+    "verdicts": Figure("verdicts", "verdicts", "What each column adds, against the noise bar."),
+    "shortlist": Figure("shortlist", "shortlist", "The score of the first kept columns."),
+    "test_scores": Figure(
+        "decisions",
+        "scores_on_test",
+        "Each decision and baseline on the test rows, with 95% intervals.",
+        needs_test_rows=True,
+    ),
+    "test_predictions": Figure(
+        "decisions",
+        "predictions_on_test",
+        "The main model's predictions for the test rows.",
+        needs_test_rows=True,
+    ),
 }
 SHORTLIST = "shortlist"
 WARNINGS = ("warnings", "test_warnings")

@@ -32,7 +32,7 @@ def percent(share: float) -> str:
     return _minus(f"{share:z.0%}")
 
 
-def interval(scores: dict[str, Any]) -> str:
+def interval(scores: Mapping[str, Any]) -> str:
     """The interval around a score, with a leading space; nothing if there is none."""
     if scores.get("score_low") is None:
         return ""

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from earnkeep.model.ranges import COVERAGE
 from earnkeep.names import count
 from earnkeep.report.figures.panels import Chart, bar, mark
 from earnkeep.report.figures.scales import Ticks, date_ticks, days, round_ticks, span
@@ -14,7 +15,7 @@ from earnkeep.report.figures.sheet import Results, Sheet
 from earnkeep.report.figures.text import not_shown, shorten
 from earnkeep.report.figures.tile import Tile
 from earnkeep.report.figures.units import Units
-from earnkeep.words import exact
+from earnkeep.words import exact, percent
 
 MOST_TILES, MOST_LEVELS, MOST_LINES = 36, 11, 4
 HEIGHT, HISTOGRAM = 140, 0.14  # in points, and its share of them
@@ -102,7 +103,7 @@ def effects(sheet: Sheet, results: Results) -> None:
         "given, and the rows as independent, so the truth is less certain than they look.",
         not_shown(len(each), len(shown), "effects, which add least"),
     )
-    key = {"effect": {"color": theme.blue}, "95% band": bar(theme.blue)}
+    key = {"effect": {"color": theme.blue}, f"{percent(COVERAGE)} band": bar(theme.blue)}
     has_bands = table["low"].notna().any()
     sheet.key((key if has_bands else {}) | {"where the rows lie": mark(theme.grey, "s", alpha=0.5)})
     for rows in shown:

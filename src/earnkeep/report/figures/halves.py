@@ -5,8 +5,8 @@ import pandas as pd
 
 from earnkeep.report.figures.panels import Strip, mark
 from earnkeep.report.figures.sheet import MOST_ROWS, Results, Sheet
-from earnkeep.report.figures.tile import Measure
 from earnkeep.report.figures.text import not_shown, shorten
+from earnkeep.report.figures.tile import Measure
 from earnkeep.words import amount
 
 MOST_HALVES = 40
@@ -31,7 +31,7 @@ def halves(sheet: Sheet, results: Results) -> None:
     strips = sheet.table(
         list(shown["term"]),
         *(Measure(label, _ranges(shown, prefix)) for label, prefix in FITS.values()),
-        groups=list(shown["set"])
+        groups=list(shown["set"]),
     )
     each = results["halves"].groupby(["set", "term"])
     drawn = [each.get_group((row.set, row.term))[:MOST_HALVES] for row in shown.itertuples()]

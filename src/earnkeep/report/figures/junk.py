@@ -20,7 +20,8 @@ def junk_adj_r2(sheet: Sheet, results: Results) -> None:
     facts, theme = results["facts"], sheet.theme
     change = facts["adj_r2_change"]
     finding = (
-        f"With {count(facts['steps'], 'random column')}, {sheet.score} gains {r2(facts['r2_change'])}"
+        f"With {count(facts['steps'], 'random column')},"
+        f" {sheet.score} gains {r2(facts['r2_change'])}"
         f" {'while' if change < 0 else 'and'} adjusted {sheet.score}"
         f" {'loses' if change < 0 else 'gains'} {r2(abs(change))}"
     )

@@ -29,8 +29,8 @@ def k_curve(sheet: Sheet, results: Results) -> None:
     plunges = any(table["r2_validation"].min() < _limits(table)[0] for table in tables)
     sheet.headline(
         _finding(chosen, sheet.score),
-        f"Validation {sheet.score} for {sheet.fitted}. Markers show the best k, whose score is flattered by",
-        f"being picked on these rows. {sweeps.K_MEANS}",
+        f"Validation {sheet.score} for {sheet.fitted}. Markers show the best k, whose score is",
+        f"flattered by being picked on these rows. {sweeps.K_MEANS}",
         sweeps.about_repeats(shown),
         "Curves that plunge leave the chart." * plunges,
         not_shown(summary["rows"].nunique(), len(row_counts), "row counts"),

@@ -5,8 +5,8 @@ import pandas as pd
 from earnkeep.names import count
 from earnkeep.report.figures.scales import span
 from earnkeep.report.figures.sheet import MOST_ROWS, Results, Sheet
-from earnkeep.report.figures.tile import Measure
 from earnkeep.report.figures.text import fixed, not_shown, shorten
+from earnkeep.report.figures.tile import Measure
 from earnkeep.words import r2
 
 
@@ -31,7 +31,7 @@ def ladder(sheet: Sheet, results: Results) -> None:
         *(
             Measure(label, [fixed(value, decimals) for value in shown[score]])
             for score, (label, decimals) in scores.items()
-        )
+        ),
     )
     for strip, score in zip(strips, scores, strict=True):
         strip.x_axis(span(shown[score]))

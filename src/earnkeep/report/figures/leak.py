@@ -37,7 +37,8 @@ def _by_rows(sheet: Sheet, summary: pd.DataFrame) -> None:
     }
     sheet.key(dict(zip((LEAKY, HONEST), styles.values(), strict=True)))
     scores, flattery = sheet.charts(
-        (f"Validation {sheet.score}", x_label), ("Flattery: their difference in each sample", x_label)
+        (f"Validation {sheet.score}", x_label),
+        ("Flattery: their difference in each sample", x_label),
     )
     # Medians always show; a band that plunges may leave the chart.
     scores.y_axis(span(summary[list(styles)], sweeps.with_band(summary, *styles).clip(lower=-1)))
@@ -54,7 +55,9 @@ def _one_count(sheet: Sheet, summary: pd.DataFrame) -> None:
     median, low, high = (
         summary[[f"r2_leaky{end}", f"r2_honest{end}"]].iloc[0] for end in ("", "_low", "_high")
     )
-    [strip] = sheet.table([LEAKY, HONEST], Measure(f"Validation {sheet.score}", [r2(x) for x in median]))
+    [strip] = sheet.table(
+        [LEAKY, HONEST], Measure(f"Validation {sheet.score}", [r2(x) for x in median])
+    )
     colours = [sheet.theme.orange, sheet.theme.blue]
     strip.x_axis(span(0, median, low.clip(lower=-1), high))
     strip.zero_line()

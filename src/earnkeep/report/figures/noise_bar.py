@@ -8,8 +8,8 @@ from earnkeep.names import count
 from earnkeep.report.figures.panels import bar, mark
 from earnkeep.report.figures.scales import gain_span
 from earnkeep.report.figures.sheet import Results, Sheet
-from earnkeep.report.figures.tile import Measure
 from earnkeep.report.figures.text import fixed, not_shown, shorten
+from earnkeep.report.figures.tile import Measure
 from earnkeep.words import r2
 
 MOST_COLUMNS = 12
@@ -28,9 +28,10 @@ def noise_bar(sheet: Sheet, results: Results) -> None:
     sheet.headline(
         f"{_share(share).capitalize()} of random columns add more to {sheet.score} than {name} does"
         if share
-        else f"Every ladder column adds more to {sheet.score} than any of {count(draws, 'random column')}",
-        f"A column's gain is what it adds to the in-sample {sheet.score} of {sheet.fitted} beside the other",
-        f"ladder columns. In each of {count(draws, 'draw')}, random numbers take its place.",
+        else f"Every ladder column adds more to {sheet.score}"
+        f" than any of {count(draws, 'random column')}",
+        f"A column's gain is what it adds to the in-sample {sheet.score} of {sheet.fitted} beside",
+        f"the other ladder columns. In each of {count(draws, 'draw')}, random numbers replace it.",
         not_shown(len(table), len(shown), "columns, which noise beats less often"),
     )
     _histogram(sheet, weakest, bins[bins["column"] == weakest["column"]])
@@ -39,7 +40,9 @@ def noise_bar(sheet: Sheet, results: Results) -> None:
 
 def _histogram(sheet: Sheet, column: Any, bins: pd.DataFrame) -> None:
     theme, name, gain = sheet.theme, shorten(column["column"]), column["gain"]
-    [chart] = sheet.charts((f"Random draws in place of {name}", f"Gain in {sheet.score}"), height=190)
+    [chart] = sheet.charts(
+        (f"Random draws in place of {name}", f"Gain in {sheet.score}"), height=190
+    )
     furthest = max(column["noise_max"], *column[list(ADMITTED_BY)])
     end = 1.05 * (max(furthest, gain) if gain < 2 * furthest else furthest) or 1
     chart.y_axis((0, 1.55 * bins["draws"].max()), whole=True)
@@ -53,7 +56,11 @@ def _histogram(sheet: Sheet, column: Any, bins: pd.DataFrame) -> None:
             (min(gain, end), f"{shorten(name, 100)}: {fixed(gain, 6)}{beyond}", theme.orange),
             (median, f"median random column: {fixed(median, 6)}", theme.blue),
             *(
-                (column[key], f"{score.format(sheet.score)} admits from {fixed(column[key], 6)}", theme.quiet)
+                (
+                    column[key],
+                    f"{score.format(sheet.score)} admits from {fixed(column[key], 6)}",
+                    theme.quiet,
+                )
                 for key, score in ADMITTED_BY.items()
             ),
         ]
@@ -69,10 +76,11 @@ def _every_column(sheet: Sheet, table: pd.DataFrame) -> None:
             "up to the best random column": bar(theme.grey),
         }
     )
-    values = [
-        f"{r2(row.gain)} ({_share(row.share_noise_better)})" for row in table.itertuples()
-    ]
-    [strip] = sheet.table(list(table["column"]), Measure(f"Gain in {sheet.score} (log scale), and the share of draws that beat it", values))
+    values = [f"{r2(row.gain)} ({_share(row.share_noise_better)})" for row in table.itertuples()]
+    [strip] = sheet.table(
+        list(table["column"]),
+        Measure(f"Gain in {sheet.score} (log scale), and the share of draws that beat it", values),
+    )
     strip.x_axis(gain_span(table[["gain", "noise_median", "noise_max"]]), log=True)
     strip.intervals(strip.axes.get_xlim()[0], table["noise_max"], theme.grey)
     strip.dots(table["noise_median"], theme.blue, "|")

@@ -24,7 +24,7 @@ def noise_cost(sheet: Sheet, results: Results) -> None:
     sheet.headline(
         _finding(by_rows, facts, sheet.score),
         f"Straight lines for {sheet.fitted} on {listed(facts['base']) or 'no real column'}, with",
-        f"columns of random numbers added. Their cost is the validation {sheet.score} that is lost.",
+        f"random columns added. Their cost is the validation {sheet.score} that is lost.",
         "Theory is its expectation for normal columns." * bool(summary["cost_theory"].any()),
         sweeps.about_repeats(by_rows),
     )

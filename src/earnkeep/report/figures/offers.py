@@ -7,8 +7,8 @@ from earnkeep.names import count
 from earnkeep.report.figures.panels import mark
 from earnkeep.report.figures.scales import span
 from earnkeep.report.figures.sheet import MOST_ROWS, Results, Sheet
-from earnkeep.report.figures.tile import Measure
 from earnkeep.report.figures.text import listed, not_shown
+from earnkeep.report.figures.tile import Measure
 from earnkeep.words import r2
 
 
@@ -32,7 +32,9 @@ def offers(sheet: Sheet, results: Results) -> None:
     )
     [strip] = sheet.table(
         [count(rows, "fit row") for rows in shown["rows"]],
-        Measure(f"Gain in validation {sheet.score}", [r2(gain, sign=True) for gain in shown["gain"]]),
+        Measure(
+            f"Gain in validation {sheet.score}", [r2(gain, sign=True) for gain in shown["gain"]]
+        ),
         groups=list(shown["offer"]),
     )
     # On few rows a block can cost far more than it could ever add.

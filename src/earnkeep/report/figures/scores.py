@@ -8,8 +8,8 @@ from earnkeep.names import count
 from earnkeep.report.figures.panels import mark
 from earnkeep.report.figures.scales import SMALLEST_GAIN, span
 from earnkeep.report.figures.sheet import MOST_ROWS, Results, Sheet
-from earnkeep.report.figures.tile import Measure
 from earnkeep.report.figures.text import fixed, not_shown, shorten
+from earnkeep.report.figures.tile import Measure
 from earnkeep.words import amount, r2
 
 TOP = 5
@@ -32,10 +32,15 @@ def scores(sheet: Sheet, results: Results) -> None:
         not_shown(len(table), len(shown), "terms"),
     )
     columns = {
-        "r2": Measure(f"{sheet.score} alone", [f"F {fixed(f, 1) if f < 100 else amount(f)}" for f in shown["f"]])
+        "r2": Measure(
+            f"{sheet.score} alone",
+            [f"F {fixed(f, 1) if f < 100 else amount(f)}" for f in shown["f"]],
+        )
     }
     if not saturated:
-        columns["adds"] = Measure(f"{sheet.score} added to all the others", [r2(x) for x in shown["adds"]])
+        columns["adds"] = Measure(
+            f"{sheet.score} added to all the others", [r2(x) for x in shown["adds"]]
+        )
         whole = shown["column_adds"].where(shown["column_adds"] - shown["adds"] > NOTABLE / 5)
         if whole.notna().any():
             sheet.key(

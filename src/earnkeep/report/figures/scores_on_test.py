@@ -31,7 +31,10 @@ def test_scores(sheet: Sheet, results: Results) -> None:
             d.score_test_high,
         )
         for d in decisions.itertuples()
-    ] + [("Baselines", BASELINES[name], theme.grey, *map(baselines[name].get, SCORE)) for name in rivals]
+    ] + [
+        ("Baselines", BASELINES[name], theme.grey, *map(baselines[name].get, SCORE))
+        for name in rivals
+    ]
     table = pd.DataFrame(rows, columns=["group", "name", "colour", *SCORE])
     table = table.astype(dict.fromkeys(SCORE, float))
     sheet.headline(

@@ -5,8 +5,8 @@ import pandas as pd
 from earnkeep.report.figures.panels import dashes, mark
 from earnkeep.report.figures.scales import score_span
 from earnkeep.report.figures.sheet import MOST_ROWS, Results, Sheet
-from earnkeep.report.figures.tile import Measure
 from earnkeep.report.figures.text import not_shown, shorten
+from earnkeep.report.figures.tile import Measure
 from earnkeep.words import r2
 
 

@@ -3,8 +3,8 @@
 from earnkeep.names import count
 from earnkeep.report.figures.scales import span
 from earnkeep.report.figures.sheet import Results, Sheet
-from earnkeep.report.figures.tile import Measure
 from earnkeep.report.figures.text import fixed, listed, not_shown, one_line, shorten, widest
+from earnkeep.report.figures.tile import Measure
 
 MOST_SUBSETS, MOST_CHANGES = 16, 3
 ROOM = 175

@@ -8,8 +8,8 @@ from earnkeep.names import count
 from earnkeep.report.figures.panels import mark
 from earnkeep.report.figures.scales import span
 from earnkeep.report.figures.sheet import MOST_ROWS, Results, Sheet
-from earnkeep.report.figures.tile import INNER, Measure
 from earnkeep.report.figures.text import fixed, not_shown, shorten, width
+from earnkeep.report.figures.tile import INNER, Measure
 from earnkeep.words import amount
 
 NAME_ROOM = 78
@@ -44,7 +44,7 @@ def twins(sheet: Sheet, results: Results) -> None:
             for a, b in zip(shown["column"], others, strict=True)
         ],
         Measure("Correlation", [_correlation(r) for r in shown["r"]]),
-        groups=[headings[name] for name in shown["set"]]
+        groups=[headings[name] for name in shown["set"]],
     )
     strip.x_axis(span(0, 1, shown["r"], pad=0.03))
     strip.zero_line()

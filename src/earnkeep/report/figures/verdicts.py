@@ -6,8 +6,8 @@ from earnkeep.names import count
 from earnkeep.report.figures.panels import bar, mark
 from earnkeep.report.figures.scales import gain_span
 from earnkeep.report.figures.sheet import Results, Sheet
-from earnkeep.report.figures.tile import Measure
 from earnkeep.report.figures.text import not_shown, shorten
+from earnkeep.report.figures.tile import Measure
 from earnkeep.words import r2
 
 MOST_COLUMNS = 28

@@ -205,7 +205,8 @@ class Strip(Panel):
 
     def zero_line(self, at: float = 0) -> None:
         """Broken at headings, which may run across the strip."""
-        self.axes.vlines(at, self.rows - 0.5, self.rows + 0.5, self.theme.grey, lw=0.7)
+        places = np.full(len(self.rows), at)
+        self.axes.vlines(places, self.rows - 0.5, self.rows + 0.5, self.theme.grey, lw=0.7)
 
     def _clipped(self, x: ArrayLike) -> np.ndarray:
         return np.clip(np.full(self.rows.shape, x, dtype=float), *self.axes.get_xlim())

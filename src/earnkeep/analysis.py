@@ -472,7 +472,9 @@ class Analysis:
         if entry.needs_test_rows:
             predictions = self.scored("main").test_predictions
             return results | {"test": self.score, "test_predictions": predictions}
-        return results | ({"effects": self.effects} if entry.needs_effects else {})
+        if entry.needs_effects:
+            return results | {"effects": self.effects, "shortlist": self.shortlist}
+        return results
 
     @result
     def metrics(self) -> dict[str, Any]:

@@ -81,9 +81,9 @@ class Wording:
         return f"{self.groups(count, key, known, new)} To predict new groups, split by them."
 
     def few_rows_make_score(self, count: int, score: float, without: float, on_test: bool) -> str:
-        make, them = ("makes", "it") if count == 1 else ("make", "them")
+        sway, them = ("sways", "it") if count == 1 else ("sway", "them")
         return (
-            f"{capital(self._rows(count))} {make} the score: on {_held_out(on_test)} the"
+            f"{capital(self._rows(count))} {sway} the score: on {_held_out(on_test)} the"
             f" {self.score} is {r2(score)} with {them} and {r2(without)} without. Check {them} for"
             " typing errors."
         )
@@ -98,7 +98,7 @@ class Wording:
         )
 
     def copies(self, repeats: int, differ_in: list[str]) -> str:
-        original, copy = (f"{row + 1:,}" for row in self.rows)
+        original, copy = (row + 1 for row in self.rows)
         but = f" in all but {names.in_words(differ_in, 3)}" * bool(differ_in)
         return (
             f"{repeats:,} rows repeat another{but}, as data row {copy} does row {original}."

@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from earnkeep.model.axes import YEAR
 from earnkeep.model.ranges import COVERAGE
 from earnkeep.names import count
-from earnkeep.report.figures.panels import Chart, bar, mark
+from earnkeep.report.figures.panels import LINE, Chart, bar, mark
 from earnkeep.report.figures.scales import Ticks, date_ticks, days, round_ticks, span
 from earnkeep.report.figures.sheet import Results, Sheet
 from earnkeep.report.figures.text import not_shown, shorten
@@ -17,7 +18,8 @@ from earnkeep.report.figures.tile import Tile
 from earnkeep.report.figures.units import Units
 from earnkeep.words import exact, percent
 
-MOST_TILES, MOST_LEVELS, MOST_LINES = 36, 11, 4
+MOST_TILES, MOST_LEVELS, MOST_LINES = 36, 12, 4
+TAIL = 0.005  # of the rows at each end, whose long thin stretch would flatten the rest of a line
 HEIGHT, HISTOGRAM = 140, 0.14  # in points, and its share of them
 POINTS = 40  # on a line, which bends once it is in the reader's units
 NUMBERS = ["effect", "low", "high"]
@@ -30,7 +32,7 @@ PARTS = {
     "weekday": ", by weekday",
     "hour": ", by hour",
 }
-MONTHS = {30.44 * month: month_abbr[month + 1] for month in range(0, 12, 2)}
+MONTHS = {YEAR * month / 12: month_abbr[month + 1] for month in range(0, 12, 2)}
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Side:
     def label(self, row: int) -> str:
         kind, value = self.kinds[row], self.values[row]
         if kind == "number":
-            return exact(float(f"{float(value):.4g}"))
+            return exact(float(f"{float(value):.4g}")).replace(",", "")  # it may be a year
         return value[:10] if kind == "date" else MARKERS.get(kind, value)
 
     def ticks(self, places: np.ndarray) -> Ticks:
@@ -81,13 +83,13 @@ class Side:
 
 
 def effects(sheet: Sheet, results: Results) -> None:
-    table, verdicts, theme = results["effects"], results["verdicts"], sheet.theme
+    table, theme = results["effects"], sheet.theme
     units = Units.of(sheet, table.at[0, "scale"], table.at[0, "effect"])
     table = table[table["shape"] != ""].astype({"rows": float})
     if table.empty:
         sheet.leave_out("no column is kept")
         return
-    rank = {name: at for at, name in enumerate(verdicts["column"])}
+    rank = {name: at for at, name in enumerate(results["shortlist"]["column"])}
     each = [
         rows for _, rows in table.groupby(["column", "part", "other", "other_part"], sort=False)
     ]
@@ -97,7 +99,7 @@ def effects(sheet: Sheet, results: Results) -> None:
     sheet.headline(
         f"What each kept column does to {sheet.target}",
         f"Each panel gives {units.meaning}, against the average row and with the other columns",
-        "held fixed, on a scale of its own.",
+        f"held fixed. Each has its own scale, and lines stop short of the outermost {TAIL:.1%} of rows.",
         "A pair's effect comes on top of its columns' own." * bool(pairs),
         "These are associations, not causes. The bands take the choice of columns and shapes as",
         "given, and the rows as independent, so the truth is less certain than they look.",
@@ -120,17 +122,23 @@ def _single(sheet: Sheet, rows: pd.DataFrame, units: Units) -> None:
     if len(line) < 2 or shape == "gaps":
         _levels(tile, rows, side, units)
         return
-    x, notes = side.places(line.index), []
-    ticks = side.ticks(x)
-    if shape == "line" and len(ticks) > 1:
-        step = float(f"{np.diff(list(ticks)[:2])[0]:.3g}")
-        slope = np.diff(line["effect"].iloc[[0, -1]])[0] / np.ptp(x)
-        step, unit = (365.2425, "year") if side.kinds.iloc[0] == "date" else (step, exact(step))
-        notes.append(f"{units.words(slope * step)} for each {unit} more.")
+    notes = [_slope(line, side, units)] if shape == "line" else []
     for gap in rows[(side.kinds == "gap") & (rows["rows"] > 0)].itertuples():
-        notes.append(f"{units.words(gap.effect)} if empty ({count(int(gap.rows), 'row')}).")
+        if abs(gap.effect) > 1e-9 * line["effect"].abs().max():
+            notes.append(f"{units.words(gap.effect)} if empty ({count(int(gap.rows), 'row')}).")
     tile.paragraph(" ".join(notes))
-    _lines(tile.chart(height=HEIGHT + 13.5 * (not notes)), side, [line], line["rows"], units)
+    _lines(tile.chart(height=HEIGHT + LINE * (not notes)), side, [line], line["rows"], units)
+
+
+def _slope(line: pd.DataFrame, side: Side, units: Units) -> str:
+    """For a round step, which is small beside the column's range."""
+    reach, rise = np.ptp(side.places(line.index)), np.diff(line["effect"].iloc[[0, -1]])[0]
+    if side.kinds.iloc[0] == "date":
+        step, unit = (YEAR, "year") if reach > YEAR else (1.0, "day")
+    else:
+        step = 10.0 ** np.floor(np.log10(reach / 2)) if reach != 1 else 1
+        unit = "unit" if step == 1 else exact(step)
+    return f"{units.words(rise / reach * step)} per {unit}."
 
 
 def _levels(tile: Tile, rows: pd.DataFrame, side: Side, units: Units) -> None:
@@ -139,11 +147,13 @@ def _levels(tile: Tile, rows: pd.DataFrame, side: Side, units: Units) -> None:
     if (filled := present[side.kinds[present.index].isin(ALONG)]).size:  # only its gaps matter
         present, labels = present.drop(filled.index[1:]), labels | {filled.index[0]: "(filled)"}
         present.loc[filled.index[0], "rows"] = filled["rows"].sum()
-    shown = present.loc[present["rows"].nlargest(MOST_LEVELS).index.sort_values()]
-    if rows["shape"].iloc[0] == "levels":  # grades and weekdays have an order of their own
+    weight = present["rows"] * present["effect"] ** 2
+    shown = present.loc[weight.nlargest(MOST_LEVELS).index.sort_values()]
+    # Grades, weekdays and a few numbers have an order of their own.
+    if rows["shape"].iloc[0] == "levels" and (side.part != "code" or len(shown) < len(present)):
         shown = shown.sort_values("effect", ascending=False, kind="stable")
     if len(shown) < len(present):
-        tile.paragraph(f"The {len(shown)} commonest of {len(present):,} levels.")
+        tile.paragraph(f"The {len(shown)} of {len(present):,} levels that matter most.")
     names = [labels[row] for row in shown.index]
     strip = tile.strip(names, [count(int(number), "row") for number in shown["rows"]])
     effect, low, high = units.convert(shown[NUMBERS].to_numpy()).T
@@ -172,7 +182,8 @@ def _pair(sheet: Sheet, rows: pd.DataFrame, units: Units) -> None:
     along = side.kinds.isin(ALONG)
     if len(everyone := _occupied(cuts[0].assign(rows=totals)[along[cuts[0].index]])) > 1:
         chart = tile.chart(side.title, HEIGHT - 16)
-        lines = [_occupied(cut[along[cut.index]]) for cut in cuts]
+        inside = side.slots.isin(side.slots[everyone.index])
+        lines = [_occupied(cut[inside[cut.index]]) for cut in cuts]
         _lines(chart, side, lines, everyone["rows"], units)
         return
     totals = totals[cuts[0].index]
@@ -201,9 +212,13 @@ def _telling(cuts: list[pd.DataFrame], other: Side) -> list[pd.DataFrame]:
 
 
 def _occupied(line: pd.DataFrame) -> pd.DataFrame:
-    """From the first point with rows to the last."""
-    has_rows = line["rows"] > 0
-    return line[has_rows.cummax() & has_rows[::-1].cummax()[::-1]]
+    """From the first point with rows to the last, without thin tails if a line is left."""
+    for share in TAIL, 0:
+        few, counts = share * line["rows"].sum(), line["rows"]
+        inside = line[(counts.cumsum() > few) & (counts[::-1].cumsum()[::-1] > few)]
+        if len(inside) > 1:
+            break
+    return inside
 
 
 def _lines(

@@ -23,7 +23,7 @@ def halves(sheet: Sheet, results: Results) -> None:
     sheet.headline(
         _finding(terms),
         f"Each dot is a column's weight for {sheet.fitted}, per unit, on one of {total:,} random",
-        "halves of the fit rows. Each row has its own scale, the same on both sides.",
+        "halves of the fit rows. Each row has its own scale, the same in both panels.",
         not_shown(len(terms), len(shown), "weights"),
         not_shown(total, MOST_HALVES, "halves, though the ranges count them"),
     )

@@ -85,7 +85,7 @@ def _finding(chosen: pd.DataFrame, score: str) -> str:
     rows = count(best["rows"].iloc[0], "row")
     if best["r2_validation"].max() <= 0:
         return f"On {rows}, no k brings the validation {score} above zero"
-    start = f"On {rows}, the textbook's best k"
+    start = f"On {rows}, the best k"
     each = [f"{sweeps.median_k(row.k)} for {row.selector}" for row in best.itertuples()]
     if len(best) > 1 and best["k"].nunique() == 1:
         return f"{start} is {sweeps.median_k(best['k'].iloc[0])} for every selector"

@@ -9,7 +9,6 @@ from earnkeep.report.figures.panels import bar, mark
 from earnkeep.report.figures.scales import gain_span
 from earnkeep.report.figures.sheet import Results, Sheet
 from earnkeep.report.figures.text import fixed, not_shown, shorten
-from earnkeep.report.figures.tile import Measure
 from earnkeep.words import r2
 
 MOST_COLUMNS = 12
@@ -69,7 +68,8 @@ def _histogram(sheet: Sheet, column: Any, bins: pd.DataFrame) -> None:
 
 def _every_column(sheet: Sheet, table: pd.DataFrame) -> None:
     theme = sheet.theme
-    sheet.key(
+    tile = sheet.tile(f"Gain in {sheet.score} (log scale), and the share of draws that beat it")
+    tile.key(
         {
             "the column": mark(theme.orange),
             "median random column": mark(theme.blue, "|"),
@@ -77,10 +77,7 @@ def _every_column(sheet: Sheet, table: pd.DataFrame) -> None:
         }
     )
     values = [f"{r2(row.gain)} ({_share(row.share_noise_better)})" for row in table.itertuples()]
-    [strip] = sheet.table(
-        list(table["column"]),
-        Measure(f"Gain in {sheet.score} (log scale), and the share of draws that beat it", values),
-    )
+    strip = tile.strip(list(table["column"]), values)
     strip.x_axis(gain_span(table[["gain", "noise_median", "noise_max"]]), log=True)
     strip.intervals(strip.axes.get_xlim()[0], table["noise_max"], theme.grey)
     strip.dots(table["noise_median"], theme.blue, "|")

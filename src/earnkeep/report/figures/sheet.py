@@ -21,7 +21,7 @@ Results = Mapping[str, Any]
 
 MOST_ROWS = 24  # of a table, before it stops being a figure
 GAP = 8
-PNG_DPI = 160
+PNG: dict[str, Any] = {"dpi": 160, "pil_kwargs": {"compress_level": 3}}  # twice as fast as 6
 NO_PROVENANCE = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 
 
@@ -83,7 +83,7 @@ class Sheet:
         figure, png, svg = self.finish(), BytesIO(), BytesIO()
         words = {"Title": self.finding, "Description": self.method}
         figure.savefig(svg, format="svg", metadata=NO_PROVENANCE | words)
-        figure.savefig(png, format="png", metadata={"Software": None}, dpi=PNG_DPI)
+        figure.savefig(png, format="png", metadata={"Software": None}, **PNG)
         parts = {"key": self._key} | {f"tile{at}": tile for at, tile in enumerate(self._tiles)}
         views = "".join(
             f' <view id="{name}" viewBox="{t.left:g} {t.top:g} {t.width:g} {t.height:g}"/>\n'

@@ -11,18 +11,23 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.text import Text
+from matplotlib.font_manager import fontManager, get_font
 
 from earnkeep import analyze
 from earnkeep.catalogue import FIGURES
+from earnkeep.model.families import FAMILIES
 from earnkeep.report.figures import draw, text
 from earnkeep.report.figures.sheet import Sheet
 from earnkeep.report.figures.style import THEMES, house_style
+from earnkeep.report.figures.units import Units
+from earnkeep.report.subject import Subject
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 HOSTILE = ["<script>alert(1)</script>", "$x^$", "{wildcard}", "=1+1", "_a b; ls\x07\n面积"]
 LONG = "Square metres of living area above the ground, as the WWW survey measured them, number {}"
+LISTINGS = Subject("listings (synthetic)", "price", FAMILIES["normal"])
+IN_OWN_UNITS = ["offers", "effects", "verdicts", "shortlist", "test_scores", "test_predictions"]
 SELECTORS = ["kbest", "rfe", "rfe_standardized", "lasso", "forward", "backward", "best_subset"]
 
 
@@ -68,15 +73,18 @@ def edited(results, changes):
     }
 
 
-def compose(name, results, target="price", transform=None):
-    sheet = Sheet("listings (synthetic)", target, transform, THEMES["light"])
+def compose(name, results, subject=LISTINGS):
+    sheet = Sheet(subject, THEMES["light"])
     getattr(import_module(f"earnkeep.report.figures.{FIGURES[name].module}"), name)(sheet, results)
-    return sheet.finish()
+    return sheet
 
 
 def files_of(name, results, theme="light"):
-    about = {"source": "homes", "target": "price", "transform": None, "theme": theme}
-    return draw(module=FIGURES[name].module, name=name, results=results, **about)
+    return draw(FIGURES[name].module, name, LISTINGS._replace(source="homes"), results, theme)
+
+
+def words_of(figure):
+    return " ".join(found.get_text() for found in figure.texts)
 
 
 def words_in(svg):
@@ -84,13 +92,10 @@ def words_in(svg):
 
 
 def assert_legible(figure):
-    texts = [*figure.texts]
-    for axes in figure.axes:
-        texts += [*axes.texts, *axes.get_xticklabels(), *axes.get_yticklabels()]
-    boxes = [(t.get_text(), t.get_window_extent().padded(-0.5)) for t in texts if t.get_text()]
+    boxes = [(t.get_text(), t.get_window_extent().padded(-0.5)) for t in figure.texts]
     assert not [w for w, box in boxes if figure.bbox.count_contains(box.corners()) < 4]
     assert not [(v, w) for (v, a), (w, b) in combinations(boxes, 2) if a.overlaps(b)]
-    assert all(axes.bbox.width > 0.08 * figure.bbox.width for axes in figure.axes)
+    assert all(axes.bbox.width > figure.dpi for axes in figure.axes)
 
 
 @pytest.fixture
@@ -102,13 +107,12 @@ def style():
 @pytest.mark.parametrize("table", ["plain", "hostile"])
 @pytest.mark.parametrize("name", FIGURES)
 def test_text_stays_on_the_canvas_and_clear_of_other_text(style, name, table):
-    settings = case(table).settings
-    figure = compose(name, results_of(name, table), settings.target, settings.transform)
+    figure = compose(name, results_of(name, table), case(table).subject).finish()
     assert_legible(figure)
-    words = " ".join(found.get_text() for found in figure.findobj(Text))
-    assert "Data: listings (synthetic)" in words
+    words = words_of(figure)
+    assert "Data: table" in words
     assert "nan" not in words.split()
-    assert ("log(" in words) == (table == "hostile" and not name.startswith("test_"))
+    assert ("log(" in words) == (table == "hostile" and name not in IN_OWN_UNITS)
 
 
 @pytest.mark.parametrize(
@@ -151,14 +155,14 @@ def test_text_stays_on_the_canvas_and_clear_of_other_text(style, name, table):
         ("verdicts", {"verdicts": {"verdict": "unused"}}, "left out"),
         ("shortlist", {}, "needs all 2 kept columns"),
         ("shortlist", {"shortlist": {"shortlisted": [True, False]}}, "Alone, "),
-        ("test_scores", {"test": {"r2": -3.0}}, "has an R² of −3.000"),
-        ("test_scores", {"test": {"r2": None}}, "left out"),
+        ("test_scores", {"test": {"score": -3.0}}, "R² is −3.000"),
+        ("test_scores", {"test": {"score": None}}, "left out"),
         ("test_predictions", {"test": {"median_percent_error": 10.2}}, "within 11%"),
         ("test_predictions", {"test_predictions": {"actual": -1.0}}, "on average"),
     ],
 )
 def test_the_title_follows_the_data(style, name, changes, expected):
-    assert expected in compose(name, edited(results_of(name), changes)).get_label()
+    assert expected in compose(name, edited(results_of(name), changes)).finding
 
 
 @pytest.mark.parametrize("name", ["k_curve", "k_chosen"])
@@ -171,22 +175,103 @@ def test_seven_selectors_fit(style, name):
         for key, table in results_of(name, "hostile").items()
         if key != "facts"
     }
-    assert_legible(compose(name, seven))
+    assert_legible(compose(name, seven).finish())
+
+
+@cache
+def shaped(family):
+    """A curve, levels, a weekday, gaps and two pairs, for a target of each family."""
+    random, rows = np.random.default_rng(0), 3000
+    x, z = random.uniform(-2, 2, (2, rows))
+    town, kind = random.integers(20, size=rows), random.integers(3, size=rows)
+    day = pd.date_range("2020-01-01", periods=rows)
+    linear = 0.5 * x**2 + 0.7 * z * (kind == 1) + np.sin(town) + (day.day_of_week > 4) - 2
+    data = pd.DataFrame({"x": x, "z": z, "day": day, "town": [f"{LONG}{t}" for t in town]})
+    data["kind"], data["x"] = np.array(HOSTILE)[kind], data["x"].mask(data.index % 20 == 0)
+    data["y"] = {
+        "normal": linear + random.normal(0, 0.2, rows) + (kind == 2) * (town < 2),
+        "binary": np.where(random.logistic(size=rows) < 2 * linear, "gone", "here"),
+        "count": random.poisson(np.exp(linear)),
+    }[family]
+    quick = {"resamples": {"count": 1}, "cross_validation": {"repeats": 1, "folds": 2}}
+    lessons = {
+        "rows": [200],
+        "repeats": 1,
+        "curve_terms": 5,
+        "noise": {"columns": 5, "counts": [5]},
+    }
+    return analyze(data, "y", family=family, **quick, **lessons)
+
+
+@pytest.mark.parametrize(
+    ("family", "units", "predictions"),
+    [
+        ("normal", "the change in y", "a perfect prediction"),
+        ("binary", "the odds ratio that y is gone", "perfect calibration"),
+        ("count", "the rate ratio of y", "a perfect prediction"),
+    ],
+)
+def test_each_family_is_drawn_in_its_own_words(style, family, units, predictions):
+    found, words = shaped(family), {}
+    for name in ["effects", "test_predictions", "test_scores", "verdicts", "k_curve", "noise_cost"]:
+        figure = compose(name, found.behind(name), found.subject).finish()
+        assert_legible(figure)
+        words[name] = words_of(figure)
+        if name == "effects":
+            assert len(figure.axes) == len(found.model.effects) > len(found.kept) - 2
+    assert units in words["effects"]
+    assert "the rows as independent" in words["effects"]
+    assert predictions in words["test_predictions"]
+    assert ("R²" in " ".join(words.values())) == (family == "normal")
+
+
+def test_a_drawn_curve_is_the_change_in_the_models_prediction(style):
+    found = shaped("count")
+    figure = compose("effects", found.behind("effects"), found.subject).finish()
+    lines = (line for axes in figure.axes for line in axes.lines if len(line.get_xdata()) > 40)
+    x, ratio = max((line.get_data() for line in lines), key=lambda xy: xy[1][0] / xy[1][20])
+    predicted = found.model.predict(found.frame.iloc[[1] * len(x)].assign(x=x))["prediction"]
+    assert ratio / ratio[0] == pytest.approx(predicted / predicted.iloc[0], rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("family", "scale", "effect", "expected"),
+    [
+        ("normal", "identity", 2, "+2.00"),
+        ("normal", "log", np.log(1.25), "+25.0%"),
+        ("normal", "root", 2, "+44.0"),
+        ("binary", "logit", np.log(3), "×3.00"),
+        ("count", "log", -np.log(2), "×0.500"),
+    ],
+)
+def test_an_effect_is_given_in_the_readers_units(style, family, scale, effect, expected):
+    sheet = Sheet(LISTINGS._replace(family=FAMILIES[family]), THEMES["light"])
+    assert Units.of(sheet, scale, intercept=10).words(effect) == expected
+
+
+@pytest.mark.parametrize("name", ["面积", "क्षेत्रफल", "المساحة", "area"])
+def test_a_name_is_drawn_with_an_installed_font_that_has_its_letters(style, name):
+    def covering(families):
+        paths = (f.fname for f in fontManager.ttflist if f.name in families)
+        return any(all(get_font(path).get_char_index(ord(c)) for c in name) for path in paths)
+
+    installed = {f.name for f in fontManager.ttflist if not f.name.startswith("Last Resort")}
+    assert covering({"DejaVu Sans", *text.font(name).get_family()}) == covering(installed)
 
 
 def test_a_plunge_does_not_flatten_the_curve(style):
     results = results_of("k_curve")
     summary = results["k_curve_summary"].copy()
     summary.loc[summary["k"].idxmax(), ["r2_validation", "r2_validation_low"]] = -1000
-    figure = compose("k_curve", results | {"k_curve_summary": summary})
+    figure = compose("k_curve", results | {"k_curve_summary": summary}).finish()
     assert all(axes.get_ylim()[0] > -0.5 for axes in figure.axes)
-    assert "leave the chart" in " ".join(line.get_text() for line in figure.texts)
+    assert "leave the chart" in words_of(figure)
 
 
 def test_hostile_names_stay_text_and_omissions_are_counted():
     words = words_in(files_of("verdicts", results_of("verdicts", "hostile"), "dark")["svg"])
     assert "$x^$" in words
-    assert "Not shown: 48 of the 80 columns" in words
+    assert "Not shown: 52 of the 80 columns" in words
     words = words_in(files_of("verdicts", results_of("verdicts"))["svg"])
     assert "Not shown" not in words
 

@@ -99,7 +99,7 @@ def effects(sheet: Sheet, results: Results) -> None:
     sheet.headline(
         f"What each kept column does to {sheet.target}",
         f"Each panel gives {units.meaning}, against the average row and with the other columns",
-        f"held fixed. Each has its own scale, and lines stop short of the outermost {TAIL:.1%} of rows.",
+        f"held fixed. Scales differ, and lines leave out the outermost {TAIL:.1%} of rows.",
         "A pair's effect comes on top of its columns' own." * bool(pairs),
         "These are associations, not causes. The bands take the choice of columns and shapes as",
         "given, and the rows as independent, so the truth is less certain than they look.",

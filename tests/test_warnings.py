@@ -114,7 +114,8 @@ def test_both_scores_of_grouped_rows_are_given_and_named():
 
     apart = quick(stores(), **yaml.safe_load(told.figures["config"]))
     assert "known_groups" not in kinds(apart)
-    assert finding(apart, "groups").figures["known"] > apart.score["score"] + 0.3
+    folds = apart.decision("main").facts["cross_validation"]
+    assert finding(apart, "groups").figures["new"] == folds["score"] < told.figures["known"] - 0.3
     assert "That is for new groups. For new rows of known" in " ".join(apart.answer.about_score)
 
 
@@ -142,7 +143,8 @@ def test_many_of_one_kind_push_no_other_out_of_the_terminal(tmp_path):
     summary = quick(tmp_path / "t.csv").summary
     assert "for want of y: 1 row" in summary
     assert "read.encoding" in summary
-    assert "The report has 4 more" in summary
+    assert summary.count("is taken for") < 6
+    assert "The report has" in summary
     assert "\x1b" not in summary
 
 

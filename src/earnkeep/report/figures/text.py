@@ -20,7 +20,9 @@ NARROWEST_LETTER = 2
 def font(text: str, size: float = SMALL, bold: bool = False) -> FontProperties:
     """The house font, and after it any installed ones that have the letters which it lacks."""
     others = dict.fromkeys(filter(None, map(_other_family, text)))
-    return FontProperties(["sans-serif", *others], size=size, weight="bold" if bold else "normal")
+    return FontProperties(
+        family=["sans-serif", *others], size=size, weight="bold" if bold else "normal"
+    )
 
 
 @cache
@@ -28,7 +30,7 @@ def _other_family(letter: str) -> str | None:
     def has_it(path: str) -> bool:
         return bool(get_font(path).get_char_index(ord(letter)))
 
-    if letter.isascii() or has_it(findfont(FontProperties(["sans-serif"]))):
+    if letter.isascii() or has_it(findfont(FontProperties(family=["sans-serif"]))):
         return None
     return next((entry.name for entry in _installed() if has_it(entry.fname)), None)
 

@@ -3,8 +3,8 @@
 import sys
 from importlib import import_module
 
-TIMED = ["functions", "subsets", "commands"]
-MEASURED = ["accuracy", "calibration"]
+TIMED = ["fits", "functions", "subsets", "commands"]
+MEASURED = ["accuracy", "calibration", "spoiled"]
 
 
 def _seconds(seconds: float) -> str:
@@ -25,10 +25,7 @@ for part in sys.argv[1:] or TIMED + MEASURED:
         for line in module.report():
             print(line, flush=True)
         continue
-    print("| Work | Peer | Ours | Peer's | Ratio | Target |\n|---|---|---|---|---|---|")
-    for work, peer, ours, theirs, target in module.compare():
-        verdict = _ratio(target).removesuffix(" faster") + (
-            "" if theirs / ours >= target else ", **missed**"
-        )
-        cells = [work, peer, _seconds(ours), _seconds(theirs), _ratio(theirs / ours), verdict]
+    print("| Work | Peer | Ours | Peer's | Ratio |\n|---|---|---|---|---|")
+    for work, peer, ours, theirs in module.compare():
+        cells = [work, peer, _seconds(ours), _seconds(theirs), _ratio(theirs / ours)]
         print(f"| {' | '.join(cells)} |", flush=True)

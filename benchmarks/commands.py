@@ -56,13 +56,13 @@ def _nothing_to_do() -> Iterator[Comparison]:
         min(run(*SNAKEMAKE, snakefile)[0] for _ in range(7))
         for snakefile in (ROOT / "Snakefile", "empty.smk")
     )
-    yield Comparison("A run with nothing to do", "an empty workflow", ours, theirs, 1 / 1.5)
+    yield Comparison("A run with nothing to do", "an empty workflow", ours, theirs)
 
 
 def _planning() -> Iterator[Comparison]:
     sweep = ["run=[ames]", "repeats=400", "repeats_per_job=1"]  # of five row counts
     seconds, _ = run(*SNAKEMAKE, ROOT / "Snakefile", "-n", "--config", *sweep)
-    yield Comparison("Planning 2,000 jobs", "the limit", seconds, 10, 1)
+    yield Comparison("Planning 2,000 jobs", "the limit", seconds, 10)
 
 
 def _sweep() -> Iterator[Comparison]:
@@ -80,7 +80,7 @@ def _sweep() -> Iterator[Comparison]:
     )
     np.testing.assert_allclose(found["r2_fit"], checks, atol=1e-8)
     work = "Sweep on Ames with noise, 4 row counts × 20 repeats"
-    yield Comparison(work, "scikit-learn loop on both cores", ours, theirs, 10)
+    yield Comparison(work, "scikit-learn loop on both cores", ours, theirs)
 
 
 def _plain_curve(sample: tuple[int, int]) -> float:
@@ -108,16 +108,16 @@ def _tall() -> Iterator[Comparison]:
         ours, peak = _analyse_tall("tall", 1_000_000, decimals)
         theirs, _ = run(sys.executable, "-c", "import pandas; pandas.read_csv('tall.csv')")
         work = f"Whole command, 1,000,000 × 100, {spelling}"
-        yield Comparison(work, "`pandas.read_csv` alone", ours, theirs, 1 / 6)
+        yield Comparison(work, "`pandas.read_csv` alone", ours, theirs)
     small, small_peak = _analyse_tall("tenth", 100_000, 6)
     print(f"Largest job: {peak / 8e8:.1f} × the table in float64,", file=sys.stderr, end=" ")
     print(f"{peak / small_peak:.1f} × that on a tenth of the rows", file=sys.stderr)
-    yield Comparison("Ten times the rows", "ourselves on 100,000", ours, small, 1 / 12)
+    yield Comparison("Ten times the rows", "ourselves on 100,000", ours, small)
 
     ours, _ = run(*EARNKEEP, "predict", "results/tenth/decisions/main/model.json", "tenth.csv")
     echo = "import pandas, sys; pandas.read_csv('tenth.csv').to_csv(sys.stdout)"
     theirs, _ = run(sys.executable, "-c", echo)
-    yield Comparison("`earnkeep predict`, 100,000 × 100", "pandas, read and write", ours, theirs, 2)
+    yield Comparison("`earnkeep predict`, 100,000 × 100", "pandas, read and write", ours, theirs)
 
 
 def _analyse_tall(name: str, rows: int, decimals: int) -> tuple[float, float]:

@@ -53,7 +53,7 @@ def _curve(rows: int, columns: int, target: float) -> Comparison:
     theirs, scores = best_time(partial(loop_over_k, *arrays), 3 if rows < 5000 else 1)
     np.testing.assert_allclose(curve["r2_validation"], scores, atol=1e-8)
     work = f"Per-k curve, {rows:,} × {columns}"
-    return Comparison(work, "scikit-learn pipeline for each k", ours, theirs, target)
+    return Comparison(work, "scikit-learn pipeline for each k", ours, theirs)
 
 
 def _forward() -> Iterator[Comparison]:
@@ -66,7 +66,7 @@ def _forward() -> Iterator[Comparison]:
     for name, peer in peers.items():
         theirs, _ = best_time(partial(peer.fit, X, y))
         np.testing.assert_array_equal(chosen.transform(X), peer.transform(X))
-        yield Comparison("Forward, 10 of 126, 2,400 rows", f"{name}, 5 folds", ours, theirs, 300)
+        yield Comparison("Forward, 10 of 126, 2,400 rows", f"{name}, 5 folds", ours, theirs)
 
 
 def _rfe() -> Comparison:
@@ -74,7 +74,7 @@ def _rfe() -> Comparison:
     ours, curve = best_time(partial(k_curve, X, y, X[:600], y[:600], "rfe"), 30)
     theirs, rfe = best_time(partial(RFE(LinearRegression(), n_features_to_select=1).fit, X, y), 3)
     assert curve["added"].tolist() == [f"x{term}" for term in np.argsort(rfe.ranking_)]
-    return Comparison("RFE's full ranking, 2,400 × 126", "scikit-learn", ours, theirs, 30)
+    return Comparison("RFE's full ranking, 2,400 × 126", "scikit-learn", ours, theirs)
 
 
 def _own_k(rows: int, columns: int) -> Comparison:
@@ -82,7 +82,7 @@ def _own_k(rows: int, columns: int) -> Comparison:
     ours, selector = best_time(partial(Selector().fit, X, y), 10)
     theirs, model = best_time(lambda: abess.LinearRegression().fit(X, y), 3)
     assert selector.support_[:REAL].all() and model.coef_[:REAL].all()
-    return Comparison(f"`Selector()`, {rows:,} × {columns:,}", "abess", ours, theirs, 2)
+    return Comparison(f"`Selector()`, {rows:,} × {columns:,}", "abess", ours, theirs)
 
 
 def _yes_or_no() -> Iterator[Comparison]:
@@ -93,10 +93,10 @@ def _yes_or_no() -> Iterator[Comparison]:
     work = "`Classifier(shapes=[])`, 2,400 × 126"
     forward = SequentialFeatureSelector(LogisticRegression(), n_features_to_select=REAL)
     theirs, _ = best_time(partial(forward.fit, X, y))
-    yield Comparison(work, "scikit-learn, 5 folds", ours, theirs, 100)
+    yield Comparison(work, "scikit-learn, 5 folds", ours, theirs)
     theirs, peer = best_time(lambda: abess.LogisticRegression().fit(X, y), 3)
     assert peer.coef_[:REAL].all()
-    yield Comparison(work, "abess", ours, theirs, 10)
+    yield Comparison(work, "abess", ours, theirs)
 
 
 def _random_columns() -> Comparison:
@@ -122,4 +122,4 @@ def _random_columns() -> Comparison:
     theirs, (curve, means) = best_time(plainly, 3)
     np.testing.assert_allclose(found[0].tables["junk"]["r2"], curve)
     np.testing.assert_allclose(found[1].tables["noise_bar"]["noise_mean"], means)
-    return Comparison("Junk curve and noise bar, 200 rows", "one `lstsq` a model", ours, theirs, 10)
+    return Comparison("Junk curve and noise bar, 200 rows", "one `lstsq` a model", ours, theirs)

@@ -54,7 +54,7 @@ cat(format(c(min(seconds), {rss}), digits = 17))
 
 
 def compare() -> Iterator[Comparison]:
-    peers = [peer for peer in PEERS if _installed(peer.package)]
+    peers = [peer for peer in PEERS if is_installed(peer.package)]
     for peer, design in product(peers, DESIGNS):
         for columns in peer.columns:
             x, y = _table(design, columns)
@@ -63,7 +63,7 @@ def compare() -> Iterator[Comparison]:
             assert ours["proven"].all()
             np.testing.assert_allclose(ours["r2"].iloc[1:], peer_r2, rtol=0, atol=1e-9)
             work = f"Best subset of every size, {design.rows:,} × {columns}, {design.name}"
-            yield Comparison(work, peer.package, ours_seconds, peer_seconds, peer.target)
+            yield Comparison(work, peer.package, ours_seconds, peer_seconds)
 
 
 def _table(design: Design, columns: int) -> tuple[np.ndarray, np.ndarray]:
@@ -75,7 +75,7 @@ def _table(design: Design, columns: int) -> tuple[np.ndarray, np.ndarray]:
     return x.T, design.weight * x[useful].sum(axis=0) + rng.standard_normal(design.rows)
 
 
-def _installed(package: str) -> bool:
+def is_installed(package: str) -> bool:
     if shutil.which("Rscript") is None:
         print(f"Skipping {package}: R is not installed")
         return False

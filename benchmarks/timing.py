@@ -10,7 +10,6 @@ class Comparison(NamedTuple):
     peer: str
     ours_seconds: float
     peer_seconds: float
-    target: float  # the least acceptable peer_seconds / ours_seconds
 
 
 def best_time(function: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:

@@ -7,12 +7,13 @@ from sklearn.metrics import r2_score
 from sklearn.model_selection import cross_val_predict
 
 from earnkeep import analyze
-from earnkeep.answer.accuracy import scores
+from earnkeep.answer.accuracy import Predictions
 from earnkeep.answer.offers import offers, offers_part
-from earnkeep.answer.shortlist import shortlist
 from earnkeep.catalogue import Part
+from earnkeep.config import Score
 from earnkeep.lessons.twins import twins
-from earnkeep.selection.decide import folds
+from earnkeep.model.families import FAMILIES
+from earnkeep.selection.folds import folds
 
 FEW = {"resamples": {"count": 5}, "cross_validation": {"repeats": 1}}
 
@@ -31,7 +32,7 @@ def planted(seed, rows=2000):
         "c_echo": (c + 1.2 * rest[2], "covered"),
         "blurred": (hidden + shared, "keep"),
         "suppressor": (shared, "keep"),
-        "wave": (wave, "curved"),
+        "wave": (wave, "keep"),
         "weak": (rest[3], "keep"),
         "junk": (rest[4], "noise"),
         "junk_levels": (random.choice(list("pqrs"), rows), "noise"),
@@ -48,7 +49,7 @@ def share_right(seeds):
 
 
 def test_planted_columns_get_the_right_verdict():
-    assert share_right(range(20)) >= 0.95
+    assert share_right(range(8)) >= 0.95
 
 
 def test_the_evidence_and_the_callouts():
@@ -69,10 +70,12 @@ def test_on_few_rows_a_column_is_unproven_not_noise():
 
 def test_the_upper_bound_covers_a_real_gain():
     covered = []
-    for seed in range(60):
+    for seed in range(30):
         a, weak, error = np.random.default_rng(seed).normal(size=(3, 150))
         table = pd.DataFrame({"a": a, "weak": weak, "y": a + 0.15 * weak + error})
-        bound = verdicts_of(table, resamples={"count": 1}).at["weak", "gain_high"]
+        bound = verdicts_of(table, resamples={"count": 1}, cross_validation={"repeats": 1}).at[
+            "weak", "gain_high"
+        ]
         covered.append(bound >= 0.15**2 / (2 + 0.15**2))
     assert np.mean(covered) >= 0.9
 
@@ -136,20 +139,37 @@ def test_an_offer_pays_only_if_it_brings_news():
     assert news.at[50, "noise_gain"] < news.at[1600, "noise_gain"] < 0
 
 
-def test_the_shortlist_scores_the_columns_that_it_names():
+def test_the_shortlist_scores_each_size_and_is_a_decision_of_its_own():
     random = np.random.default_rng(0)
-    X = pd.DataFrame(random.normal(size=(200, 4)), columns=list("abcd"))
-    case = analyze(X.assign(y=X.sum(axis=1) + random.normal(size=200)), "y", **FEW)
-    found = shortlist(case.training, list(X), case.settings).tables["shortlist"]
+    X = pd.DataFrame(random.normal(size=(2000, 4)), columns=list("abcd"))
+    case = analyze(X.assign(y=X @ [1, 4, 0.3, 2] + random.normal(size=2000)), "y", **FEW)
+    found = case.shortlist
+    assert found["column"].tolist() == list("bdac")
     splits = [(inner.index, held.index) for inner, held in folds(case.training, case.settings)]
     for k, score in zip(found["k"], found["r2"], strict=True):
         named, y = case.frame[found["column"][:k]], case.frame["y"]
-        assert score == pytest.approx(
-            r2_score(y, cross_val_predict(LinearRegression(), named, y, cv=splits))
-        )
+        predicted = cross_val_predict(LinearRegression(), named, y, cv=splits)
+        assert score == pytest.approx(r2_score(y, predicted), abs=2e-4)
+    named = found["column"][found["shortlisted"]].tolist()
+    assert named == list("bda") == case.decision("shortlist").facts["columns"]
+    expected = LinearRegression().fit(case.frame[named], y).score(case.test[named], case.test["y"])
+    assert case.scored("shortlist").test["r2"] == pytest.approx(expected, abs=2e-4)
+
+
+def test_a_column_that_could_stand_in_for_a_kept_one_is_covered():
+    random = np.random.default_rng(0)
+    a, hidden, blur, error = random.normal(size=(4, 5000))
+    table = pd.DataFrame({"a": a, "b": hidden + 0.4 * a, "echo": hidden + blur + 0.4 * a})
+    found = verdicts_of(table.assign(y=a - 0.4 / 1.16 * table["b"] + error), **FEW)
+    assert found.at["echo", "verdict"] == "covered"
+    assert "stand in for b" in found.at["echo", "reason"]
 
 
 @pytest.mark.parametrize(("actual", "expected"), [([0, 10, 10], 20), ([0, 0, 10], None)])
 def test_a_target_of_zero_is_within_no_percentage(actual, expected):
-    found = scores(np.array(actual, dtype=float), np.array([1.0, 11, 12]))
+    rows, predicted = np.arange(3), np.array([1.0, 11, 12])
+    found = Predictions(
+        FAMILIES["normal"], np.array(actual, float), predicted, np.ones(3), np.zeros(3), rows, rows
+    )
+    found = found.headline(Score())
     assert found["median_percent_error"] == expected

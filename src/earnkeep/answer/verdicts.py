@@ -34,6 +34,7 @@ class Known:
     stands_in: bool  # for `likeness.nearest`
     reversal: Reversal | None
     swaps: list[str]
+    is_clock: bool  # the order of the rows, which is known beforehand
 
 
 @study(
@@ -112,6 +113,7 @@ def _gather(main: Decided, lines: Prepared, stability: Stability) -> dict[str, K
             is_open and evidence.stands_in(name, str(likeness.nearest)),
             reversed_signs.get(name),
             stability.swaps.get(name, []),
+            evidence.survey.runs_with_time(name),
         )
     return known
 
@@ -189,7 +191,7 @@ class Words:
 
     def flags(self, found: Known, is_kept: bool, rows: int) -> Iterator[tuple[str, str]]:
         alone = f"{self.score} {r2(found.r2_alone)}"
-        if found.r2_alone >= self.thresholds.leak and found.of_use_alone:
+        if found.r2_alone >= self.thresholds.leak and found.of_use_alone and not found.is_clock:
             yield "possible_leak", f"Alone it gives {alone}, so it may leak the target."
         if not is_kept:
             if found.gain.is_fragile:

@@ -63,7 +63,7 @@ def _in_time(trial: Trial, times: np.ndarray, level: float, is_trend: bool) -> f
         return p
     scores, new = root * growth.residual, trial.main_terms(MOST_DIRECTIONS) / root
     parts = sorted(growth.parts, key=lambda part: -part.var())
-    parts[MOST_PARTS:] = [sum(parts[MOST_PARTS:])] if parts[MOST_PARTS:] else []
+    parts[MOST_PARTS:] = [np.sum(parts[MOST_PARTS:], axis=0)] if parts[MOST_PARTS:] else []
     kept = np.array(parts).reshape(-1, len(root)) / root
     design = Design.of(np.vstack([kept, new]).T, scores, times=times)
     old, tested = np.split(np.arange(len(kept) + len(new)), [len(kept)])

@@ -1,0 +1,148 @@
+"""What `main` makes of synthetic rows that mislead, and of yes/no and count targets."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+from earnkeep import analyze
+
+QUICK = {"resamples": {"count": 2}, "cross_validation": {"repeats": 1}}
+
+
+def plain(rows, seed=0):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=rows)
+    return random, pd.DataFrame({"x": x, "y": 2 * x + random.normal(size=rows)})
+
+
+def test_copies_of_pure_noise_keep_nothing():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 31))).add_prefix("c")
+    found = analyze(pd.concat([noise] * 5, ignore_index=True), "c0", **QUICK)
+    assert found.kept == []
+    assert found.score["r2"] <= 0
+
+
+@pytest.mark.parametrize("settings", [{}, {"split": {"by": "store"}}])
+def test_known_groups_and_new_ones_are_scored_apart(settings):
+    (random, table), store = plain(1000), np.repeat(np.arange(40), 25)
+    table = table.assign(
+        store=[f"S{s:02}" for s in store], y=table["y"] + random.normal(0, 3, 40)[store]
+    )
+    table = table.join(pd.DataFrame(random.normal(size=(40, 20))[store]).add_prefix("junk"))
+    found = analyze(table, "y", **settings, **QUICK)
+    facts = found.decision("main").facts
+    assert sum(name.startswith("junk") for name in found.kept) <= 1
+    if settings:
+        assert facts["other_groups"]["groups"] == "known"
+        assert found.kept == ["x"]
+    else:
+        assert facts["other_groups"]["groups"] == "new"
+        assert facts["other_groups"]["r2"] < 0.45 < 0.85 < found.score["r2"]
+
+
+def test_a_real_effect_between_groups_is_kept():
+    (random, table), store = plain(1000), np.repeat(np.arange(50), 20)
+    traits = pd.DataFrame(random.normal(size=(50, 5))[store]).add_prefix("trait")
+    table["y"] += traits["trait3"] + random.normal(0, 0.7, 50)[store]
+    assert set(analyze(table.join(traits), "y", **QUICK).kept) == {"x", "trait3"}
+
+
+def test_mistyped_cells_are_named_and_bend_nothing():
+    random, table = plain(2000)
+    table["area"] = random.lognormal(4.8, 0.4, 2000).round()
+    table["y"] += 0.03 * table["area"]
+    rows = analyze(table, "y").frame.index[:2].tolist()
+    table.loc[rows, "area"] = [44_515, 2400]
+    found = analyze(table, "y", **QUICK)
+    assert [(w["column"], w["rows"]) for w in found.decision("main").facts["wild"]] == [
+        ("area", rows)
+    ]
+    low, high = found.model.predict(pd.DataFrame({"area": [100, 200], "x": 0}))["prediction"]
+    assert high - low == pytest.approx(3, abs=0.25)
+
+
+def test_a_wild_target_decides_no_verdict_gain_or_leak():
+    random, table = plain(400)
+    table["shift"] = random.choice(["early", "late", "night"], 400)
+    row = analyze(table, "y").frame.index[0]
+    table.loc[row, ["shift", "y"]] = ["lat e", 1400]
+    found = analyze(table, "y", **QUICK)
+    verdicts, facts = found.verdicts.set_index("column"), found.decision("main").facts
+    assert found.kept == ["x"]
+    assert verdicts.at["x", "gain"] == pytest.approx(0.8, abs=0.06)
+    assert verdicts.at["shift", "r2_alone"] < 0.05
+    assert facts["wild"][0]["rows"] == [row]
+    assert facts["cross_validation"]["without_wild"]["score"] > 0.7
+
+
+def test_a_wild_test_row_is_scored_and_the_score_without_it_is_given():
+    table = plain(1000)[1]
+    row = analyze(table, "y").test.index[0]
+    table.loc[row, "y"] = 500
+    found = analyze(table, "y", **QUICK)
+    priced = found.scored("main").test_predictions
+    others = priced[priced["row"] != row]
+    assert found.score["r2"] == pytest.approx(
+        metrics.r2_score(priced["actual"], priced["prediction"])
+    )
+    expected = metrics.r2_score(others["actual"], others["prediction"])
+    assert found.score["without_wild"] == {"rows": [row], "score": pytest.approx(expected)}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_near_copies_with_gaps_do_no_worse_than_a_shorter_model(seed):
+    random = np.random.default_rng(seed)
+    life = random.normal(60, 8, (250, 1)) + 0.05 * random.normal(size=(250, 20)).cumsum(1).cumsum(1)
+    life[:20, :19][random.random((20, 19)) < 0.6] = np.nan
+    found = analyze(pd.DataFrame(life).add_prefix("year"), "year19", **QUICK)
+    assert found.shortlist["cost"].min() > -0.1
+    assert found.shortlist["r2"].iloc[-1] > 0.85
+
+
+def test_a_decision_stops_where_its_own_folds_say_that_going_on_is_worse():
+    """The effect turns round halfway, so the folds, which look backwards, get it wrong."""
+    table = plain(600)[1].assign(t=np.arange(600))
+    table["y"] *= np.where(table["t"] < 300, 2, -1)
+    found = analyze(table, "y", split={"order": "t", "test": 0}, shapes=[], **QUICK)
+    assert found.kept == []
+
+
+def test_yes_no_scores_are_scikit_learns():
+    random, table = plain(3000)
+    table = table.assign(y=np.where(table["y"] > 2, "yes", "no"), w=random.lognormal(size=3000))
+    found = analyze(table, "y", weight="w", **QUICK)
+    priced = found.scored("main").test_predictions
+    arguments, weights = (priced["actual"], priced["prediction"]), table["w"][priced["row"]]
+    for ours, theirs in {
+        "auc": metrics.roc_auc_score,
+        "log_loss": metrics.log_loss,
+        "brier": metrics.brier_score_loss,
+        "deviance_explained": metrics.d2_log_loss_score,
+        "r2": metrics.r2_score,
+    }.items():
+        assert found.score[ours] == pytest.approx(theirs(*arguments, sample_weight=weights))
+    assert 0 < priced["low"].min() <= priced["high"].max() < 1
+
+
+def test_a_column_that_separates_the_classes_has_finite_weights_and_is_a_leak():
+    table = plain(400)[1]
+    table = table.assign(closed=table["y"] > 1, y=table["y"] > 1)
+    found = analyze(table, "y", **QUICK)
+    assert np.abs(found.decision("main").weights["weight"]).max() < 30
+    assert found.verdicts_study.facts["leaks"] == ["closed"]
+
+
+def test_a_count_is_proportional_to_its_exposure():
+    random, table = plain(3000)
+    table["years"] = random.uniform(0.1, 5, 3000)
+    table["y"] = random.poisson(table["years"] * np.exp(-1 + 0.5 * table["x"]))
+    found = analyze(table, "y", exposure="years", **QUICK)
+    new = pd.DataFrame({"x": [0, 0, 1], "years": [1, 10, 1]})
+    expected = np.exp([-1, -1, -0.5]) * new["years"]
+    assert found.model.predict(new)["prediction"].tolist() == pytest.approx(expected, rel=0.06)
+    priced = found.scored("main").test_predictions
+    years = table["years"][priced["row"]].to_numpy()
+    rates = priced["actual"] / years, priced["prediction"] / years
+    explained = metrics.d2_tweedie_score(*rates, sample_weight=years, power=1)
+    assert found.score["deviance_explained"] == pytest.approx(explained)

@@ -1,4 +1,4 @@
-"""The time of one fit beside the readable peers: R's earth, and the explainable boosting machine."""
+"""The time of one fit beside the readable peers: R's earth, and EBM."""
 
 import subprocess
 from collections.abc import Iterator

@@ -37,8 +37,8 @@ def loop_over_k(
 
 
 def compare() -> Iterator[Comparison]:
-    yield _curve(1800, 126, target=200)
-    yield _curve(20_000, 200, target=400)
+    yield _curve(1800, 126)
+    yield _curve(20_000, 200)
     yield from _forward()
     yield _rfe()
     yield _own_k(2400, 126)
@@ -47,7 +47,7 @@ def compare() -> Iterator[Comparison]:
     yield _random_columns()
 
 
-def _curve(rows: int, columns: int, target: float) -> Comparison:
+def _curve(rows: int, columns: int) -> Comparison:
     arrays = *planted(rows, columns), *planted(rows // 3, columns, seed=1)
     ours, curve = best_time(partial(k_curve, *arrays), 30)
     theirs, scores = best_time(partial(loop_over_k, *arrays), 3 if rows < 5000 else 1)

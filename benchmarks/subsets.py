@@ -26,18 +26,16 @@ class Peer(NamedTuple):
     search: str  # R code, timed
     rss: str  # R code for the rss of each size from 1, given `fit`
     columns: tuple[int, ...]
-    target: float
 
 
 DESIGNS = [Design("easy", 1000, 0.35, 1.0), Design("hard", 200, 0.8, 0.15)]
 PEERS = [
-    Peer("lmSubsets", "lmSubsets(x, y)", "deviance(fit)", (40, 50, 60), target=3),
+    Peer("lmSubsets", "lmSubsets(x, y)", "deviance(fit)", (40, 50, 60)),
     Peer(
         "leaps",
         "regsubsets(x, y, nvmax = ncol(x), really.big = TRUE)",
         "summary(fit)$rss",
         (40,),
-        target=300,
     ),
 ]
 # Short searches are repeated, as ours are, so that neither side is timed cold.

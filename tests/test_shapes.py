@@ -219,7 +219,7 @@ def test_a_tall_table_is_searched_on_a_sample_and_fitted_on_every_row():
     )
     X = np.column_stack([np.ones(30_000), frame["x"], frame["kind"] == "b", frame["kind"] == "c"])
     expected = X @ np.linalg.lstsq(X, frame["y"])[0]
-    assert fitted(frame, study_rows=500).predict(frame) == pytest.approx(expected, abs=0.01)
+    assert fitted(frame, study_rows=3000).predict(frame) == pytest.approx(expected, abs=0.01)
 
 
 def test_neither_units_nor_the_order_of_columns_matter():

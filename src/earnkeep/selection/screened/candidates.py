@@ -94,7 +94,8 @@ class Candidates:
 
         One product, Xᵀ diag(r) X, scores them all, also of columns that are useless alone.
         """
-        forms, sides = zip(*self._sides(straight), strict=True) if straight else ((), ())
+        found = list(self._sides(straight))
+        forms, sides = [form for form, _ in found], [side for _, side in found]
         owners = np.unique([s.axis.column + s.axis.part for s in sides], return_inverse=True)[1]
         if len(set(owners)) < 2:
             return []

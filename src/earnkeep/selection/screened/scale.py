@@ -10,6 +10,7 @@ from earnkeep.model.links import IDENTITY, LOG, ROOT, Link
 from earnkeep.selection.screened.ridge import Ridge
 
 SKEWED = 0.5
+SURE, SURE2 = 1.0, 0.0
 WORTH_A_SCALE = 0.001  # of R²: effects in the target's own units are easier to read
 
 
@@ -29,16 +30,19 @@ def on_best_scale(
         start = replace(fit, target=target, linear=target.values + fit.linear - fit.target.values)
         return start.refit(fit.variances, unshrunk, passes=2)
 
-    def error(fit: Ridge) -> float:
+    def losses(fit: Ridge) -> np.ndarray:
         target = fit.target
         predicted = np.maximum(target.back(fit.linear).mean(fit.held_out(leverage)), 0)
-        unexplained = (
-            np.average(np.square(target.y - predicted), weights=target.weights) / target.y.var()
-        )
-        return unexplained + WORTH_A_SCALE * (target.scale is not IDENTITY)
+        errors = target.weights * np.square(target.y - predicted) / target.y.var()
+        return errors + WORTH_A_SCALE * (target.scale is not IDENTITY)
 
-    others = [refitted(scale) for scale in scales if scale is not fit.target.scale]
-    return min([fit, *others], key=error) if others else fit
+    if len(scales) < 2:
+        return fit
+    fits = [fit if scale is fit.target.scale else refitted(scale) for scale in scales]
+    gains = np.array([losses(fit) for fit in fits])
+    gains = gains[0] - gains
+    sure = gains.mean(axis=1) - (SURE if scales[0] is IDENTITY else SURE2) * gains.std(axis=1) / np.sqrt(len(leverage))
+    return fits[int(np.argmax(sure))]
 
 
 def _skewness(values: np.ndarray) -> float:

@@ -11,8 +11,9 @@ from earnkeep.model.features import Feature, columns_of
 
 # The share of the level q that each search gets. Columns of no use as lines get little of it.
 NEW_CURVES, NEW_PAIRS = 0.05, 0.05
-KEPT_CURVES, KEPT_PAIRS = 0.8, 0.5
-KNOWN = 1.0
+KEPT_CURVES, KEPT_PAIRS = 0.4, 0.15
+EASIEST = 2.0
+PP, PC = 1.5, 1
 # The share of a column's least gain that a shape must bring to columns that are kept anyway.
 CURVE_GAIN, PAIR_GAIN = 0.25, 0.5
 # Staying is easier than entering, so that nothing comes and goes.
@@ -44,30 +45,29 @@ class Thresholds:
         return CURVE_GAIN * self.least_gain
 
     def level(self, feature: Feature) -> float:
-        """The k-th find among m rivals needs a p-value below q·k/m (Benjamini and Hochberg)."""
+        """The k-th find among m rivals needs a p-value below q·k / (m + 1 − k).
+
+        That is Benjamini and Gavrilov's bar, which eases as real finds show that there are more.
+        """
         is_new, search = self._new([feature]) > 0, _search(feature)
-        step, found = (
-            sum(name not in self.forced for name in self.kept) + 1,
-            self._found[search] + 1,
-        )
+        finds, rivals = self._found[search] + 1, len(self.kept)
+        if is_new:
+            finds, rivals = sum(name not in self.forced for name in self.kept) + 1, self.columns
         if search == "pair":
-            rivals = comb(max(self.columns + len(self.forced) if is_new else len(self.kept), 2), 2)
-            return self.q * (NEW_PAIRS if is_new else KEPT_PAIRS) * min(found / rivals, 1)
+            paired = rivals + len(self.forced) * is_new
+            share, finds, rivals = NEW_PAIRS if is_new else KEPT_PAIRS, self._found[search] + 1, comb(paired, 2)
+            return self.q * min(share * finds**PP / max(rivals + 1 - finds, 1), EASIEST)
         if search == "curve":
-            share = (
-                NEW_CURVES * step / self.columns if is_new else KEPT_CURVES * found / len(self.kept)
-            )
-            return self.q * min(share, 1)
-        if not is_new:
-            return self.q * STAYING_LEVEL
-        # Once a first find shows that the target is not random, a column that is of use alone
-        # competes only with the others that are. A crowd of noise then does not raise its bar.
-        is_known = step > 1 and feature.columns[0] in self.of_use_alone
-        return (
-            self.q
-            * (KNOWN if is_known else 1)
-            * min(step / (len(self.of_use_alone) if is_known else self.columns), 1)
-        )
+            share = NEW_CURVES if is_new else KEPT_CURVES * finds**PC
+        elif not is_new:
+            return self.q * EASIEST
+        else:
+            share = 1
+            # Once a first find shows that the target is not random, a column that is of use alone
+            # competes only with the others that are. A crowd of noise then does not raise its bar.
+            if finds > 1 and feature.columns[0] in self.of_use_alone:
+                rivals = len(self.of_use_alone)
+        return self.q * min(share * finds / max(rivals + 1 - finds, 1), EASIEST)
 
     def gain(self, *features: Feature) -> float:
         shares = self._new(features) or (PAIR_GAIN if features[0].shape == "pair" else CURVE_GAIN)
@@ -76,8 +76,8 @@ class Thresholds:
     def to_stay(self, features: Sequence[Feature]) -> tuple[float, float]:
         """The gain and the level, beside a model that lacks them."""
         is_shape = len(features) == 1 and not features[0].is_straight
-        level = min(self.level(features[0]), self.q) if is_shape else self.q
-        return STAYING_GAIN * self.gain(*features), STAYING_LEVEL * level
+        level = STAYING_LEVEL * self.level(features[0]) if is_shape else 1
+        return STAYING_GAIN * self.gain(*features), min(level, 1.5 * EASIEST * self.q)
 
     def _new(self, features: Sequence[Feature]) -> int:
         return sum(name not in self.kept for name in columns_of(features))

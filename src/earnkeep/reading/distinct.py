@@ -16,7 +16,8 @@ from earnkeep.reading.spelling import Cell, as_cell, is_gap, quantity, spell
 class Distinct:
     def __init__(self, name: str, column: pd.Series, missing: Collection[str]) -> None:
         self.name, self._missing, self.quantity = name, missing, cache(quantity)
-        if column.dtype == object:  # whose cells may be unhashable, and whose True equals 1
+        # Other objects may be unhashable, and their True equals 1.
+        if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
             column = pd.Series([as_cell(value) for value in column], dtype=object)
         self._codes, spellings = pd.factorize(column, use_na_sentinel=False)
         self._cells = [as_cell(spelling) for spelling in spellings.tolist()]

@@ -1,16 +1,20 @@
-"""Predictions, their ranges and cautions, and the saved file."""
+"""Predictions, their ranges and cautions, and the command that prints them."""
 
-import json
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from scipy.special import expit
 
 from benchmarks.tables import real_table
 from earnkeep import InputError, Model, analyze
 from earnkeep.cli import main
-from earnkeep.pipeline import files
+from earnkeep.config import Read
+from earnkeep.reading import delimited
+from earnkeep.selection.decide import decide
 
 SAVED = Path(__file__).parent / "data/model_format_1.json"
 
@@ -28,9 +32,7 @@ def homes(rows, seed=0):
 
 
 def fitted(table, target="price", **settings):
-    return Model.from_json(
-        json.loads(files.to_json(analyze(table, target, **settings).decision("main").model))
-    )
+    return analyze(table, target, **settings).model
 
 
 @pytest.fixture(scope="module")
@@ -98,8 +100,7 @@ def test_the_test_interval_covers_the_true_score():
     fresh, covered = homes(50000, seed=99), []
     for seed in range(40):
         case = analyze(homes(600, seed), "price", cross_validation={"repeats": 1})
-        outcome = case.decision("main")
-        errors = Model.from_json(outcome.model).predict(fresh)["prediction"] - fresh["price"]
+        errors = case.model.predict(fresh)["prediction"] - fresh["price"]
         scores = case.score
         covered.append(
             scores["r2_low"] < 1 - np.mean(errors**2) / fresh["price"].var() < scores["r2_high"]
@@ -107,25 +108,51 @@ def test_the_test_interval_covers_the_true_score():
     assert np.mean(covered) >= 0.85
 
 
-def test_a_model_of_format_1_opens_whole():
-    saved = json.loads(SAVED.read_text())
-    model = Model.load(SAVED)
-    assert json.loads(files.to_json(model.to_json())) == saved
-    value, *levels = saved["preparation"]["terms"]
-    weight, *level_weights = saved["weights"]
-    elm = level_weights[[term["name"] for term in levels].index("town=Elm")]
-    expected = saved["intercept"] + weight * (100 - value["centre"]) / value["scale"] + elm
-    new = pd.DataFrame({"area": [100], "town": ["Elm"]})
-    assert model.predict(new)["prediction"][0] == pytest.approx(expected)
+@pytest.mark.parametrize("family", ["normal", "binary", "count"])
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_a_plain_models_standard_errors_are_those_of_statsmodels(family, is_weighted):
+    random, table = np.random.default_rng(1), homes(800)
+    linear = table["area"] / 60 - 2 + (table["town"] == "Elm")
+    table["y"], reference = {
+        "normal": (linear + random.normal(size=800), sm.families.Gaussian()),
+        "binary": ((random.logistic(size=800) < linear) * 1, sm.families.Binomial()),
+        "count": (random.poisson(np.exp(linear) * random.gamma(2, 0.5, 800)), sm.families.Poisson()),
+    }[family]
+    table["w"] = random.uniform(0.5, 1.5, 800) if is_weighted else 1.0
+    settings = {"columns": ["area", "town"], "family": family, "split": {"test": 0}}
+    settings |= {"weight": "w"} if is_weighted else {}
+    model = fitted(table, "y", decisions={"main": {"rule": "bic"}}, **settings)
+
+    weights = table["w"] / table["w"].mean()
+    glm = smf.glm("y ~ area + town", table, family=reference, var_weights=weights)
+    pearson = glm.fit(scale="X2")
+    covariance = pearson.cov_params() / (min(pearson.scale, 1) if family == "binary" else 1)
+    area, town = sorted(model.effects, key=lambda effect: effect.name)
+    slope_error = np.ptp(area.errors[:2]) / np.diff(area.axes[0].points)[0]
+    assert slope_error == pytest.approx(np.sqrt(covariance.loc["area", "area"]), rel=0.02)
+    shares = table.groupby("town")["w"].sum().to_numpy() / table["w"].sum()
+    contrasts = (np.eye(3) - shares)[:, 1:]
+    expected = np.sqrt(np.diag(contrasts @ covariance.iloc[1:3, 1:3] @ contrasts.T))
+    assert town.errors[:3] == pytest.approx(expected, rel=0.02)
+    middle = np.average(glm.exog, axis=0, weights=weights)
+    assert model.intercept_error == pytest.approx(np.sqrt(middle @ covariance @ middle), rel=0.02)
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"), [("{", "not a model"), ("[]", "not a model"), ('{"format": 99}', "upgrade")]
-)
-def test_other_files_are_refused(tmp_path, text, cause):
-    (tmp_path / "model.json").write_text(text)
-    with pytest.raises(InputError, match=cause):
-        Model.load(tmp_path / "model.json")
+@pytest.mark.parametrize("rule", ["screened", "bic"])
+def test_a_yes_no_range_holds_the_true_probability_nine_times_in_ten(rule):
+    def linear(table):
+        return table["area"] / 30 - 5 + 1.5 * (table["town"] == "Elm")
+
+    fresh, covered = homes(500, seed=99), []
+    for seed in range(40):
+        table = homes(800, seed).drop(columns="price")
+        table["y"] = np.random.default_rng(seed + 100).logistic(size=800) < linear(table)
+        found = analyze(table, "y", decisions={"main": {"rule": rule}})
+        model = decide(found.training, found.settings.decisions["main"], found.settings).model
+        priced = model.predict(fresh)
+        covered.append(expit(linear(fresh)).between(priced["low"], priced["high"]).mean())
+    print(np.mean(covered))
+    assert 0.84 <= np.mean(covered) <= 0.96
 
 
 @pytest.mark.parametrize("dialect", [",.", ";,", ";.", "\t,", "\t."])
@@ -142,6 +169,32 @@ def test_predict_prints_the_table_as_it_was_spelled_with_its_predictions(tmp_pat
     assert second.startswith("-2,,Yew,b,")
     assert "1 row with a gap" in err
     assert "1 row with an unseen level" in err
+
+
+def printed(capfd, model, path, *flags):
+    main(["predict", str(model), str(path), *flags])
+    return capfd.readouterr()
+
+
+def test_blocks_give_what_the_whole_file_gives(tmp_path, capfd, monkeypatch):
+    table = homes(3000).assign(**{"": [None] * 2999 + ["late"]})
+    table.loc[::7, "town"] = "Yew"
+    table.to_csv(tmp_path / "new.csv", index=False)
+    whole = printed(capfd, SAVED, tmp_path / "new.csv", "--explain")
+    monkeypatch.setattr(delimited, "_BLOCK", 2**14)
+    assert len(list(delimited.delimited_blocks(tmp_path / "new.csv", Read()))) > 3
+    assert printed(capfd, SAVED, tmp_path / "new.csv", "--explain") == whole
+    assert whole.out.partition("\n")[0].endswith("caution,base,part: area,part: town")
+
+
+def test_a_later_block_cannot_change_the_order_of_day_and_month(tmp_path, capfd, monkeypatch):
+    days = pd.date_range("2020-01-01", periods=300)
+    model = fitted(pd.DataFrame({"day": days.strftime("%m/%d/%Y"), "y": range(300)}), "y")
+    model.save(tmp_path / "model.json")
+    (tmp_path / "new.csv").write_text("day,n\n" + "01/02/2020,1\n" * 5000 + "13/02/2020,1\n")
+    monkeypatch.setattr(delimited, "_BLOCK", 2**14)
+    with pytest.raises(SystemExit, match=r"stops after data row.*read\.day_first"):
+        printed(capfd, tmp_path / "model.json", tmp_path / "new.csv")
 
 
 def test_an_example_may_name_a_column_as_the_results_do():

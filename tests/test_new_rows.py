@@ -9,7 +9,7 @@ import pytest
 
 from earnkeep import InputError, Model, analyze
 from earnkeep.cli import main
-from earnkeep.reading.read import read_cells
+from earnkeep.reading.read import read_blocks
 
 NUMBERS = np.arange(1, 121) % 28 + 1
 DECIMAL_COMMAS = [f"{n},5" for n in NUMBERS[::-1]]
@@ -33,7 +33,9 @@ def trained(tmp_path):
 def predict(tmp_path):
     def predict(model, text):
         (tmp_path / "new.csv").write_text(text)
-        return model.predict(read_cells(tmp_path / "new.csv"))["prediction"].round(4).tolist()
+        return (
+            model.predict(next(read_blocks(tmp_path / "new.csv")))["prediction"].round(4).tolist()
+        )
 
     return predict
 
@@ -137,7 +139,9 @@ def test_a_workbooks_percentage_is_a_percentage(trained, tmp_path):
     book.active["A2"].number_format = "0.0%"
     book.save(tmp_path / "new.xlsx")
     model = trained([f"{n}%" for n in NUMBERS], NUMBERS)
-    assert model.predict(read_cells(tmp_path / "new.xlsx"))["prediction"][0] == pytest.approx(9)
+    assert model.predict(next(read_blocks(tmp_path / "new.xlsx")))["prediction"][
+        0
+    ] == pytest.approx(9)
 
 
 def test_a_level_may_come_as_a_number_of_any_width(trained):

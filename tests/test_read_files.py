@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 from earnkeep.config import Read
 from earnkeep.errors import InputError
 from earnkeep.reading import delimited, limits
-from earnkeep.reading.read import read_cells, read_table
+from earnkeep.reading.read import read_blocks, read_table
 
 CLEAN = pd.DataFrame(
     {
@@ -57,7 +57,7 @@ def workbook(tmp_path):
 def assert_clean(path, **settings):
     read = Read(**settings)
     assert_frame_equal(read_table(path, read), CLEAN, check_exact=True)
-    assert_frame_equal(read_table(read_cells(path, read), read), CLEAN, check_exact=True)
+    assert_frame_equal(read_table(next(read_blocks(path, read)), read), CLEAN, check_exact=True)
 
 
 SAVED_AS = {
@@ -154,7 +154,7 @@ def test_names_and_spellings(saved):
     path = saved(", a ,zip\n1,$5,02134\n2,NA,10001\n")
     assert list(read_table(path)) == ["(column 1)", "a", "zip"]
     assert read_table(path)["zip"].tolist() == ["02134", "10001"]
-    assert read_cells(path)["a"].tolist() == ["$5", "NA"]
+    assert next(read_blocks(path))["a"].tolist() == ["$5", "NA"]
 
 
 def test_commas_between_cells_make_the_point_decimal(saved):

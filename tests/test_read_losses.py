@@ -16,7 +16,7 @@ from earnkeep.config import Dataset, Read
 from earnkeep.data.intake import take_in
 from earnkeep.data.new_rows import typed_as_before
 from earnkeep.errors import InputError
-from earnkeep.reading.read import read_cells, read_table
+from earnkeep.reading.read import read_blocks, read_table
 
 RANDOM = np.random.default_rng(0)
 TABLE = pd.DataFrame(RANDOM.normal(size=(60, 2)).round(2), columns=["x", "y"]).assign(
@@ -183,6 +183,6 @@ def test_value_labels_and_missing_codes(path):
     table, _, habits, _ = intake(path)
     assert table["kind"][:3].fillna("").tolist() == ["flat", "house", ""]
     assert table["scale"][:3].tolist() == [1, 2, 3]
-    for new in (read_cells(path)[:2], coded[:2]):
+    for new in (next(read_blocks(path))[:2], coded[:2]):
         again = typed_as_before(new, Read(), ["kind", "scale"], ["kind"], [], habits)
         assert_frame_equal(again, table.loc[:1, ["kind", "scale"]])

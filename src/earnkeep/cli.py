@@ -177,20 +177,18 @@ def _formula(options: argparse.Namespace) -> None:
 
 def _predict(options: argparse.Namespace) -> None:
     from earnkeep import names
-    from earnkeep.model.fitted import Model, beside
+    from earnkeep.model.fitted import Model
+    from earnkeep.pipeline.predict import write_predictions
     from earnkeep.pipeline.resolve import read_settings
-    from earnkeep.pipeline.spreadsheet import write_csv
-    from earnkeep.reading.cells import dialect_of
-    from earnkeep.reading.read import read_cells
 
     model = Model.load(options.model)
     read = read_settings(model.read, options.read)
-    cells = read_cells(options.table, read)
-    predicted = model.predict(cells, read, explain=options.explain)
-    write_csv(beside(cells, predicted), sys.stdout.buffer, *dialect_of(cells, read))
+    total, counts = write_predictions(
+        model, options.table, read, sys.stdout.buffer, explain=options.explain
+    )
     what = repr(model.target)
     if model.outcomes:
         what = f"the probability that {what} is {model.outcomes[1]!r}"
-    print(f"Predicted {what} for {names.count(len(cells), 'row')}", file=sys.stderr)
-    for kind, rows in predicted.attrs["counts"].items():
+    print(f"Predicted {what} for {names.count(total, 'row')}", file=sys.stderr)
+    for kind, rows in counts.items():
         print(f"{names.count(rows, 'row')} with {COUNTED[kind]}", file=sys.stderr)

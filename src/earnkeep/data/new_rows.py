@@ -30,8 +30,12 @@ def typed_as_before(
     levelled: Collection[str],
     dates: Collection[str],
     habits: Mapping[str, Any],
+    settled: dict[str, Any],
 ) -> pd.DataFrame:
-    """Those of the `wanted` columns that `cells` has, under these names."""
+    """Those of the `wanted` columns that `cells` has, under these names.
+
+    `settled` gathers what these cells show of their spelling, for later rows of the same file.
+    """
     positions = {name: position for position, name in enumerate(column_names(cells.columns))}
     parser, columns, faults = Parser(cells, read), {}, []
     for name in dict.fromkeys(wanted):
@@ -41,18 +45,20 @@ def typed_as_before(
         if names.find(name, dates):
             habit = habit._replace(kind="date")
         try:
-            columns[name] = _typed(parser, found, cells.iloc[:, positions[found]], habit)
+            shown = settled.setdefault(name, {})
+            column = cells.iloc[:, positions[found]]
+            columns[name] = _typed(parser, found, column, habit._replace(**shown), shown)
         except InputError as fault:
             faults.append(str(fault))
     refuse_all(faults)
     return frame_of(columns, len(cells))
 
 
-def _typed(parser: Parser, name: str, column: pd.Series, habit: Habit) -> Array:
+def _typed(parser: Parser, name: str, column: pd.Series, habit: Habit, shown: dict) -> Array:
     if habit.kind == "text":
         return parser.as_levels(name, column, parser.labels.get(name) or habit.labels)
     if habit.unit == "%" and name in parser.percentages:
-        return np.asarray(_typed(parser, name, column, Habit(is_fraction=True))) * 100
+        return np.asarray(_typed(parser, name, column, Habit(is_fraction=True), shown)) * 100
     kind = {"M": "date", "m": "duration"}.get(column.dtype.kind, "number")
     kind = "date" if isinstance(column.dtype, pd.PeriodDtype) else kind
     is_as_before = kind == habit.kind and not scales(habit.unit) and "" not in habit.odd
@@ -62,6 +68,9 @@ def _typed(parser: Parser, name: str, column: pd.Series, habit: Habit) -> Array:
     refuse_uncomputed(cells)
     reading = parser.apply(cells, habit)
     _check_odd_cells(cells, reading, parser)
+    for key in ("decimal", "day_first"):
+        if (now := getattr(reading.habit, key)) is not None and shown.setdefault(key, now) != now:
+            raise InputError(f"column {name!r} is spelled unlike the rows above. Set `read.{key}`.")
     return parser.spread(cells, reading)
 
 

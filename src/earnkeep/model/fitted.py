@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from earnkeep import names
 from earnkeep.config import Read
@@ -24,6 +25,7 @@ from earnkeep.model.effect import Effect
 from earnkeep.model.families import FAMILIES, Family
 from earnkeep.model.links import LOG, Link
 from earnkeep.model.ranges import Ranges, confidence_range
+from earnkeep.reading.layout import column_names
 
 PREDICTED = ["prediction", "low", "high", "caution"]
 BASE = "base"
@@ -164,14 +166,17 @@ class Model:
         """
         if not isinstance(table, pd.DataFrame):
             raise InputError(f"the rows should be a DataFrame, not a {type(table).__name__}")
-        present = dict.fromkeys(map(str, table.columns))
+        typed = self.typed(table, read or Read(**self.read), {})
+        return self.predict_typed(typed, explain=explain).set_axis(table.index)
+
+    def typed(self, cells: pd.DataFrame, read: Read, settled: dict[str, Any]) -> pd.DataFrame:
+        """Its columns, read as the training rows were. The blocks of a file share `settled`."""
+        present = column_names(cells.columns)
         if absent := [name for name in self.inputs if not names.find(name, present)]:
             raise InputError(f"the model needs columns that the table lacks: {', '.join(absent)}")
         wanted = [name for name in (*self.inputs, *self.columns) if name not in self.formulas]
         levelled = [s.column.name for s in self.sources if s.column.kind not in NUMBERS]
-        read = read or Read(**self.read)
-        typed = typed_as_before(table, read, wanted, levelled, self.dates, self.habits)
-        return self.predict_typed(typed, explain=explain).set_axis(table.index)
+        return typed_as_before(cells, read, wanted, levelled, self.dates, self.habits, settled)
 
     def predict_typed(self, table: pd.DataFrame, *, explain: bool = False) -> pd.DataFrame:
         """As `predict`, for rows that were read together with the training rows."""
@@ -185,6 +190,7 @@ class Model:
             cells[name] = source.usable(values)
             cautions += source.cautions(values)
         cautions += (caution for effect in self.effects for caution in effect.cautions(cells))
+        cautions.sort(key=lambda caution: caution.kind == "far_out")
 
         linear = sum((e.at(cells) for e in self.effects), np.full(len(table), self.intercept))
         prediction = self.mean(linear, exposure)
@@ -247,12 +253,15 @@ class Model:
         return parts
 
 
-def _notes(cautions: list[Caution], rows: int) -> list[str]:
-    notes = np.full(rows, "", dtype=object)
+def _notes(cautions: list[Caution], rows: int) -> ExtensionArray:
+    """Each row points to its text, so that a text is made once however many rows share it."""
+    texts, chosen = [""], np.zeros(rows, int)
     for _, flagged, note in cautions:
-        if note:
-            notes[flagged] += f"; {note}"
-    return [note[2:] for note in notes]
+        if note and flagged.any():
+            before, positions = np.unique(chosen[flagged], return_inverse=True)
+            chosen[flagged] = len(texts) + positions
+            texts += [f"{texts[at]}; {note}" if at else note for at in before]
+    return pd.array(texts, "str").take(chosen)
 
 
 def beside(table: pd.DataFrame, predicted: pd.DataFrame) -> pd.DataFrame:

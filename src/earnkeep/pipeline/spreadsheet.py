@@ -1,6 +1,7 @@
 """CSV in which users' text stays text, even when a spreadsheet opens it."""
 
 import re
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -9,11 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from earnkeep.reading.spelling import PLAIN_NUMBER, SIGNED_NUMBER
+from earnkeep.reading.spelling import SIGNED_NUMBER
 
 # A spreadsheet would run such a cell as a formula, unless it is just a number.
 FORMULA = r"'*[-=+@\t\r]"
-PLAIN = rf"^({PLAIN_NUMBER.pattern})?$"  # needs neither quotes nor an apostrophe
 DEFUSED = re.compile(f"^'(?={FORMULA})")
 # In result tables these hold text, even where it looks like a number or a gap.
 TEXT = {"added", "advice", "against", "caution", "column", "columns", "config", "decision"}
@@ -23,17 +23,26 @@ BLOCK_CELLS = 2**20
 
 
 def write_csv(
-    table: pd.DataFrame, file: BinaryIO, separator: str = ",", decimal: str = "."
+    table: pd.DataFrame,
+    file: BinaryIO,
+    separator: str = ",",
+    decimal: str = ".",
+    *,
+    header: bool = True,
 ) -> None:
     """Joined here, since pandas' writer is slow and Arrow's puts quotes around all text."""
-    header = _fields(table.columns.to_series(), separator, decimal).to_pylist()
-    file.write(f"{separator.join(header)}\n".encode())
-    height = BLOCK_CELLS // (len(header) + 1) + 1000
+    if header:
+        names = _fields(table.columns.to_series(), separator, decimal).to_pylist()
+        file.write(f"{separator.join(names)}\n".encode())
+    height = BLOCK_CELLS // (table.shape[1] + 1) + 1000
     for start in range(0, len(table), height):
         block = table.iloc[start : start + height]
         fields = [_fields(cells, separator, decimal) for _, cells in block.items()]
-        lines = pc.binary_join_element_wise(*fields, separator).to_pylist()
-        file.write("\n".join([*lines, ""]).encode())
+        fields[-1] = pc.binary_join_element_wise(fields[-1], "", "\n")
+        lines = pc.binary_join_element_wise(*fields, separator).combine_chunks()
+        file.write(
+            pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_buffer()
+        )
 
 
 def read_csv(path: str | Path) -> pd.DataFrame:
@@ -48,10 +57,13 @@ def _fields(cells: pd.Series, separator: str, decimal: str) -> pa.ChunkedArray:
     """The cells as text, with an apostrophe before formulas and quotes where they are needed."""
     if cells.dtype == object:
         cells = cells.map(str, na_action="ignore")  # bytes need not be UTF-8
-    text = pa.chunked_array(cells.astype("str")).cast(pa.string()).fill_null("")
+    # Arrow spells its own floats several times faster, but a whole one without its point.
+    spelled = cells if cells.dtype == "float64[pyarrow]" else cells.astype("str")
+    text = pa.chunked_array(spelled).cast(pa.string())
     if cells.dtype.kind == "f" and decimal != ".":
         text = pc.replace_substring(text, ".", decimal)
-    if pc.all(pc.match_substring_regex(text, PLAIN)).as_py():
+    text = text.fill_null("")
+    if _is_plain(text, separator):
         return text
     matches = partial(pc.match_substring_regex, text)
     is_formula = pc.and_not(matches(f"^{FORMULA}"), matches(f"^({SIGNED_NUMBER})$"))
@@ -59,3 +71,14 @@ def _fields(cells: pd.Series, separator: str, decimal: str) -> pa.ChunkedArray:
     text = pc.if_else(is_formula, pc.binary_join_element_wise("'", text, ""), text)
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
     return pc.if_else(needs_quotes, quoted, text)
+
+
+def _is_plain(text: pa.ChunkedArray, separator: str) -> bool:
+    """Whether no cell needs quotes or an apostrophe. A pattern is slow, so it comes last."""
+    with suppress(pa.ArrowInvalid):
+        is_filled = pc.not_equal(text, "")
+        filled = text if pc.all(is_filled).as_py() else text.filter(is_filled)
+        filled[:9].cast(pa.float64())  # a cast that fails is slow too
+        return bool(pc.all(pc.is_finite(filled.cast(pa.float64())), min_count=0).as_py())
+    suspect = f'^{FORMULA}|["\r\n{separator}]'
+    return not pc.any(pc.match_substring_regex(pc.unique(text), suspect)).as_py()

@@ -6,6 +6,7 @@ import re
 import statistics
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -25,6 +26,7 @@ from earnkeep.reading.plain import plain_numbers
 from earnkeep.reading.remarks import Remark, remark
 
 _BLOCK = 2**22
+_BATCHES_A_BLOCK = 2
 # With every encoding on offer, a lone `é` or `£` is taken for Thai, Polish or Russian.
 _ENCODINGS = [
     *["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"],
@@ -47,11 +49,45 @@ class _File:
     remarks: list[Remark]
 
 
-def read_delimited(path: Path, read: Read, *, convert: bool) -> pd.DataFrame:
-    """The cells as text. With `convert`, columns of plain numbers are float64 already."""
-    try:
+def read_delimited(path: Path, read: Read) -> pd.DataFrame:
+    """Columns of plain numbers as float64, and the others as text."""
+    with _refusing_damage():
         file = _survey(path, read)
-        columns = _columns(file, read, text=file.worded if convert else range(file.width))
+        columns = _columns(file, read, text=file.worded)
+    header, remarks = _full_header(file, columns)
+    table = _table(file, header, columns, read)
+    table.attrs["remarks"] += file.remarks + remarks
+    return table
+
+
+def delimited_blocks(path: Path, read: Read) -> Iterator[pd.DataFrame]:
+    """The cells as text, some megabytes of the file at a time."""
+    with _refusing_damage():
+        file = _survey(path, read)
+        batches, header = _read_ahead(_batches(file)), None
+        while block := list(islice(batches, _BATCHES_A_BLOCK)):
+            columns = [pd.array(cells, "str") for cells in pa.Table.from_batches(block).columns]
+            is_whole = header is None and len(block) < _BATCHES_A_BLOCK
+            header = header or _full_header(file, columns)[0]
+            table = _table(file, header, columns, read)
+            # A nameless column that is empty here may be filled in another block.
+            yield table if is_whole else table.reindex(columns=layout.column_names(header))
+    if header is None:
+        raise InputError(layout.NO_ROWS)
+
+
+def _table(file: _File, header: list[str], columns: list[layout.Array], read: Read) -> pd.DataFrame:
+    if read.quotes is None:
+        dialect.refuse_stray_quotes(columns, file.separator, file.first_rows)
+    table = layout.table_of(header, columns, read)
+    table.attrs["separator"] = file.separator
+    return table
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
     except UnicodeError as error:
         raise _encoding_refusal(error) from error
     except (pa.ArrowInvalid, csv.Error) as error:
@@ -61,13 +97,6 @@ def read_delimited(path: Path, read: Read, *, convert: bool) -> pd.DataFrame:
             f"it cannot be split into cells ({str(error)[:100]}). "
             "Look for a quote that is never closed, or set `read.separator`."
         ) from error
-    if read.quotes is None:
-        dialect.refuse_stray_quotes(columns, file.separator, file.first_rows)
-    header, remarks = _full_header(file, columns)
-    table = layout.table_of(header, columns, read)
-    table.attrs["remarks"] += file.remarks + remarks
-    table.attrs["separator"] = file.separator
-    return table
 
 
 def _open(source: Path | bytes) -> pa.NativeFile:

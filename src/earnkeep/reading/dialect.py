@@ -10,6 +10,7 @@ from typing import Any
 import clevercsv
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from earnkeep.errors import InputError
 from earnkeep.reading import dates
@@ -65,14 +66,19 @@ def rows_of(text: str, separator: str, quotes: bool) -> Any:
 def refuse_stray_quotes(columns: Sequence[Array], separator: str, usual: list[list[str]]) -> None:
     """Two stray quotes make one cell of all the rows between them, and no parser objects."""
     for column in columns:
-        if column.dtype.kind == "f":
+        if column.dtype.kind == "f" or not _may_break_lines(cells := pd.Series(column)):
             continue
-        cells = pd.Series(column)
         broken = cells.str.contains("\n", regex=False) | cells.str.contains("\r", regex=False)
         for row in np.flatnonzero(broken):
             if separator in cells.iloc[row] or len(columns) == 1:
                 whole = [str(other[row]) for other in columns]
                 refuse_hidden_rows(whole, f"data row {row + 1}", separator, len(columns), usual)
+
+
+def _may_break_lines(cells: pd.Series) -> bool:
+    """One look at all the bytes is far quicker than a search of each cell."""
+    buffers = filter(None, (chunk.buffers()[2] for chunk in pa.chunked_array(cells).chunks))
+    return any(np.frombuffer(text, np.uint8).min() <= ord("\r") for text in buffers)
 
 
 def refuse_hidden_rows(

@@ -1,6 +1,6 @@
 """Reading a table as people save it. docs/reading.md describes what is read and what is refused."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -24,7 +24,7 @@ def read_typed(source: Source, read: Read, demands: Demands) -> tuple[Typed, lis
     """The data rows, and the remarks that concern the table as a whole."""
     is_file = isinstance(source, str | Path)
     with _refusals_naming(source) if is_file else nullcontext():
-        cells = _load(Path(source), read, convert=True) if is_file else as_frame(source)
+        cells = _load(Path(source), read) if is_file else as_frame(source)
         remarks = cells.attrs.pop("remarks", []) if is_file else []
         layout.refuse_words_under_header(cells)
         cells, summaries = totals.without_summaries(Parser(cells, read))
@@ -43,12 +43,18 @@ def parse_cells(cells: pd.DataFrame, read: Read = DEFAULTS, **demands: Any) -> p
     return Typed(cells, read, Demands(**demands)).table
 
 
-def read_cells(path: Path, read: Read = DEFAULTS) -> pd.DataFrame:
-    """Every row below the header, with the cells as the file has them."""
+def read_blocks(path: Path, read: Read = DEFAULTS) -> Iterator[pd.DataFrame]:
+    """Every row below the header, with the cells as the file has them. Text comes in blocks."""
     with _refusals_naming(path):
-        cells = _load(path, read, convert=False)
-    cells.attrs.pop("remarks", None)
-    return cells
+        if load := _reader_of_whole(path):
+            blocks = iter([load(path, read)])
+        else:
+            from earnkeep.reading.delimited import delimited_blocks
+
+            blocks = delimited_blocks(path, read)
+        for cells in blocks:
+            cells.attrs.pop("remarks", None)
+            yield cells
 
 
 def as_frame(table: Any) -> pd.DataFrame:
@@ -70,8 +76,16 @@ def _refusals_naming(path: Path) -> Iterator[None]:
         raise InputError(f"{path} cannot be read: {cause}.") from error
 
 
-def _load(path: Path, read: Read, *, convert: bool) -> pd.DataFrame:
-    """Goes by the first bytes, since extensions mislead. Imports only the reader it needs."""
+def _load(path: Path, read: Read) -> pd.DataFrame:
+    if load := _reader_of_whole(path):
+        return load(path, read)
+    from earnkeep.reading.delimited import read_delimited
+
+    return read_delimited(path, read)
+
+
+def _reader_of_whole(path: Path) -> Callable[[Path, Read], pd.DataFrame] | None:
+    """None for text. Goes by the first bytes, since extensions mislead, and imports late."""
     if path.is_dir():
         raise InputError("it is a folder. Name the table's file.")
     limits.check_bytes(path.stat().st_size)
@@ -80,16 +94,14 @@ def _load(path: Path, read: Read, *, convert: bool) -> pd.DataFrame:
     with path.open("rb") as file:
         start = file.read(32)
     if start.startswith(b"PAR1\x15") or path.suffix.lower() == ".parquet":
-        return _read_parquet(path)
+        return lambda path, _: _read_parquet(path)
     if reader := statistical.reader_for(start):
-        return statistical.read_statistical(path, reader, read.encoding)
+        return lambda path, read: statistical.read_statistical(path, reader, read.encoding)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from earnkeep.reading.workbook import read_workbook
 
-        return read_workbook(path, read)
-    from earnkeep.reading.delimited import read_delimited
-
-    return read_delimited(path, read, convert=convert)
+        return read_workbook
+    return None
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:

@@ -11,12 +11,14 @@ from scipy.special import expit
 
 from benchmarks.tables import real_table
 from earnkeep import InputError, Model, analyze
+from earnkeep.answer.score import score
 from earnkeep.cli import main
 from earnkeep.config import Read
 from earnkeep.reading import delimited
 from earnkeep.selection.decide import decide
 
 SAVED = Path(__file__).parent / "data/model_format_1.json"
+QUICK = {"decisions": {"main": {"rule": "bic"}}, "cross_validation": {"repeats": 1, "folds": 2}}
 
 
 def homes(rows, seed=0):
@@ -52,10 +54,12 @@ def test_an_unseen_level_is_priced_as_the_average_level(model):
 
 
 def test_far_out_inputs_and_impossible_predictions_get_a_caution(model):
-    cautions = model.predict(pd.DataFrame({"area": [210, 2000, -20], "town": "Ash"}))["caution"]
+    new = pd.DataFrame({"area": [210, 2000, -20], "town": "Ash"})
+    cautions = fitted(homes(300), decisions={"main": {"rule": "bic"}}).predict(new)["caution"]
     assert cautions[0] == ""
     assert cautions[1].startswith("area is far outside")
     assert cautions[2] == "price was never below zero"
+    assert model.predict(new)["prediction"].min() >= 0
 
 
 def test_a_missing_column_is_named(model):
@@ -99,9 +103,9 @@ def test_ranges_cover_nine_test_rows_in_ten_on_real_tables(source, target):
 def test_the_test_interval_covers_the_true_score():
     fresh, covered = homes(50000, seed=99), []
     for seed in range(40):
-        case = analyze(homes(600, seed), "price", cross_validation={"repeats": 1})
+        case = analyze(homes(600, seed), "price", **QUICK)
         errors = case.model.predict(fresh)["prediction"] - fresh["price"]
-        scores = case.score
+        scores = score(case.model, case.test, case.test_sample, {}, case.settings.score)[0]
         covered.append(
             scores["r2_low"] < 1 - np.mean(errors**2) / fresh["price"].var() < scores["r2_high"]
         )
@@ -111,31 +115,29 @@ def test_the_test_interval_covers_the_true_score():
 @pytest.mark.parametrize("family", ["normal", "binary", "count"])
 @pytest.mark.parametrize("is_weighted", [False, True])
 def test_a_plain_models_standard_errors_are_those_of_statsmodels(family, is_weighted):
-    random, table = np.random.default_rng(1), homes(800)
+    random, table = np.random.default_rng(1), homes(rows := 6000)
     linear = table["area"] / 60 - 2 + (table["town"] == "Elm")
     table["y"], reference = {
-        "normal": (linear + random.normal(size=800), sm.families.Gaussian()),
-        "binary": ((random.logistic(size=800) < linear) * 1, sm.families.Binomial()),
-        "count": (random.poisson(np.exp(linear) * random.gamma(2, 0.5, 800)), sm.families.Poisson()),
+        "normal": (linear + random.normal(size=rows), sm.families.Gaussian()),
+        "binary": ((random.logistic(size=rows) < linear) * 1, sm.families.Binomial()),
+        "count": (3 * random.poisson(np.exp(linear)), sm.families.Poisson()),  # overdispersed
     }[family]
-    table["w"] = random.uniform(0.5, 1.5, 800) if is_weighted else 1.0
+    table["w"] = random.choice([1, 6], rows) if is_weighted else 1.0
     settings = {"columns": ["area", "town"], "family": family, "split": {"test": 0}}
-    settings |= {"weight": "w"} if is_weighted else {}
-    model = fitted(table, "y", decisions={"main": {"rule": "bic"}}, **settings)
+    found = analyze(table, "y", decisions={"main": {"rule": "bic"}}, weight="w", **settings)
+    model = decide(found.training, found.settings.decisions["main"], found.settings).model
 
-    weights = table["w"] / table["w"].mean()
-    glm = smf.glm("y ~ area + town", table, family=reference, var_weights=weights)
-    pearson = glm.fit(scale="X2")
-    covariance = pearson.cov_params() / (min(pearson.scale, 1) if family == "binary" else 1)
+    glm = smf.glm("y ~ area + town", table, family=reference, var_weights=table["w"])
+    fit = glm.fit(cov_type="HC0")
+    covariance, mean = fit.cov_params().to_numpy(), fit.fittedvalues
+    middle = np.average(glm.exog, axis=0, weights=table["w"] * reference.variance(mean))
+    towns = np.eye(3)[:, 1:] - middle[1:3]
     area, town = sorted(model.effects, key=lambda effect: effect.name)
-    slope_error = np.ptp(area.errors[:2]) / np.diff(area.axes[0].points)[0]
-    assert slope_error == pytest.approx(np.sqrt(covariance.loc["area", "area"]), rel=0.02)
-    shares = table.groupby("town")["w"].sum().to_numpy() / table["w"].sum()
-    contrasts = (np.eye(3) - shares)[:, 1:]
-    expected = np.sqrt(np.diag(contrasts @ covariance.iloc[1:3, 1:3] @ contrasts.T))
-    assert town.errors[:3] == pytest.approx(expected, rel=0.02)
-    middle = np.average(glm.exog, axis=0, weights=weights)
-    assert model.intercept_error == pytest.approx(np.sqrt(middle @ covariance @ middle), rel=0.02)
+    ours = [area.errors[0] / np.diff(area.axes[0].points)[0], model.intercept_error]
+    theirs = [covariance[3, 3], middle @ covariance @ middle]
+    theirs += [*np.diag(towns @ covariance[1:3, 1:3] @ towns.T)]
+    assert [*ours, *town.errors[:3]] == pytest.approx(np.sqrt(theirs), rel=0.06)
+    assert model.intercept == pytest.approx(middle @ fit.params, rel=1e-5)
 
 
 @pytest.mark.parametrize("rule", ["screened", "bic"])
@@ -151,7 +153,6 @@ def test_a_yes_no_range_holds_the_true_probability_nine_times_in_ten(rule):
         model = decide(found.training, found.settings.decisions["main"], found.settings).model
         priced = model.predict(fresh)
         covered.append(expit(linear(fresh)).between(priced["low"], priced["high"]).mean())
-    print(np.mean(covered))
     assert 0.84 <= np.mean(covered) <= 0.96
 
 

@@ -1,6 +1,7 @@
 """Plain straight lines and levels, from a `Preparation` and its weights, as a model's parts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -14,8 +15,13 @@ from earnkeep.model.prepare import Preparation, Term
 
 
 def plain_parts(
-    preparation: Preparation, weights: np.ndarray, covariance: np.ndarray | None = None
+    preparation: Preparation,
+    weights: np.ndarray,
+    covariance: np.ndarray | None = None,
+    means: np.ndarray | None = None,
 ) -> tuple[list[Input], list[Effect]]:
+    """With `means`, each effect is zero where its terms stand at them."""
+    means = np.zeros(len(weights)) if means is None else means
     inputs, effects, terms = [], [], preparation.terms
     for name, positions in _by_column(preparation):
         own, column = [terms[at] for at in positions], preparation.columns[name]
@@ -27,11 +33,12 @@ def plain_parts(
                 Input(column, gap in weighted, None, tuple(s for s in weighted if s != gap))
             )
         else:
-            feature = _line(own)
+            feature = _line(own, means[positions])
             extents = [(t.low, t.high) for t in own if t.low is not None and t.high is not None]
             inputs.append(
                 Input(column, any(t.role == "missing" for t in own), next(iter(extents), None))
             )
+        feature = replace(feature, bases=(feature.bases[0] - means[positions, None],))
         effects.append(Effect.of(Weighted([feature], weights[positions], block), goes_on=True))
     return inputs, effects
 
@@ -51,13 +58,14 @@ def _levels(terms: list[Term], gap: int, weighted: list[int]) -> Feature:
     return Feature("levels", (Levels(terms[0].column, np.array(points, float)),), (basis,))
 
 
-def _line(terms: list[Term]) -> Feature:
+def _line(terms: list[Term], means: np.ndarray) -> Feature:
     value = next((term for term in terms if term.role == "value"), None)
     knots = np.array([0.0, 1.0])
     if value and value.low is not None and value.high is not None and value.low < value.high:
         knots = np.array([value.low, value.high])
-        if value.low < value.centre < value.high:  # where the standard error turns
-            knots = np.insert(knots, 1, value.centre)
+        turn = value.centre + value.scale * means[terms.index(value)]  # of the standard error
+        if value.low < turn < value.high:
+            knots = np.insert(knots, 1, turn)
     bases = [
         with_gap((knots - term.centre) / term.scale, (term.fill - term.centre) / term.scale)
         if term.role == "value"

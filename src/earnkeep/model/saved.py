@@ -81,7 +81,7 @@ class _Source(_Checked):
     common: tuple[int, ...]
 
     def opened(self) -> Input:
-        return Input(**dict(self) | {"column": self.column.opened()})
+        return Input(self.column.opened(), self.knows_gaps, self.extent, self.common)
 
 
 class _Knots(_Checked):
@@ -163,7 +163,7 @@ class _Format2(_Shared):
     family: Literal["normal", "binary", "count"]
     link: Literal["identity", "root", "log", "logit"]
     outcomes: tuple[str, str] | None
-    exposure: str | None
+    exposure: str | None = Field(min_length=1)
     lift: float
     floored: bool
     gap_codes: dict[str, tuple[float, ...]]
@@ -258,6 +258,7 @@ def _tried(model: Model) -> Model:
         _require(source.column.levels or is_date == is_listed, f"`dates` is wrong on {name!r}")
         is_numbered = all(map(PLAIN_NUMBER.fullmatch, source.column.levels))
         _require(is_numbered or name not in model.formulas, f"{name!r} has words for levels")
+    _require(not model.exposure or model.exposure in model.inputs, "the exposure is derived")
     row = {name: [1.0 if name == model.exposure else np.nan] for name in model.inputs}
     prediction = model.predict_typed(pd.DataFrame(row, index=[0]))["prediction"]
     _require(np.isfinite(prediction).all(), "it gives no number")

@@ -51,11 +51,14 @@ class Plain:
         dispersion = max(response.dispersion(linear) * spent, response.family.least_dispersion)
         inverse = np.linalg.pinv(problem.terms.T @ problem.terms, 1e-12, hermitian=True)
         information = response.working(linear)[1]
-        covariance = (
-            dispersion * inverse / np.outer(problem.lengths, problem.lengths) / information.mean()
+        # Unequal weights cost precision, by about Kish's factor.
+        dispersion *= response.score_variance(linear).sum() / information.sum()
+        covariance = dispersion * inverse / np.outer(problem.lengths, problem.lengths)
+        # About the terms' weighted means, the intercept's error is independent of the others.
+        sources, effects = plain_parts(self.preparation, weights, covariance, problem.means)
+        model = Model.of(
+            self.prepared.sample, intercept + problem.means @ weights, sources, effects
         )
-        sources, effects = plain_parts(self.preparation, weights, covariance)
-        model = Model.of(self.prepared.sample, intercept, sources, effects)
         return replace(model, intercept_error=float(np.sqrt(dispersion / information.sum())))
 
     def predict(self, held: Sample) -> np.ndarray:

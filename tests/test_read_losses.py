@@ -184,5 +184,5 @@ def test_value_labels_and_missing_codes(path):
     assert table["kind"][:3].fillna("").tolist() == ["flat", "house", ""]
     assert table["scale"][:3].tolist() == [1, 2, 3]
     for new in (next(read_blocks(path))[:2], coded[:2]):
-        again = typed_as_before(new, Read(), ["kind", "scale"], ["kind"], [], habits)
+        again = typed_as_before(new, Read(), ["kind", "scale"], ["kind"], [], habits, {})
         assert_frame_equal(again, table.loc[:1, ["kind", "scale"]])

@@ -207,7 +207,7 @@ def shaped(family):
     ("family", "units", "predictions"),
     [
         ("normal", "the change in y", "a perfect prediction"),
-        ("binary", "the odds ratio that y is gone", "perfect calibration"),
+        ("binary", "the odds ratio for y = gone", "perfect calibration"),
         ("count", "the rate ratio of y", "a perfect prediction"),
     ],
 )

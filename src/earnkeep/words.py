@@ -17,6 +17,11 @@ def r2(value: float, sign: bool = False) -> str:
     return _minus(f"{value:{'+' * sign}z,.{digits}f}") if abs(value) < 1e6 else amount(value)
 
 
+def score(value: float) -> str:
+    """Unlike a gain, a score has no use for a fourth decimal."""
+    return r2(round(value, 3))
+
+
 def amount(value: float, sign: bool = False) -> str:
     """Three significant digits, or all of the whole part."""
     if value and not 1e-5 <= abs(value) < 1e13:
@@ -36,7 +41,7 @@ def interval(scores: Mapping[str, Any]) -> str:
     """The interval around a score, with a leading space; nothing if there is none."""
     if scores.get("score_low") is None:
         return ""
-    return f" (95% interval {r2(scores['score_low'])} to {r2(scores['score_high'])})"
+    return f" (95% interval {score(scores['score_low'])} to {score(scores['score_high'])})"
 
 
 def exact(value: float) -> str:

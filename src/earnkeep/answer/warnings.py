@@ -60,8 +60,7 @@ class Checks:
             figures = {name: piece[name] for name in ("advice", "gain", "config")}
             yield Finding.of(kind, piece["column"], **figures)
         if self._folds.get("score") is not None:
-            if any(self.verdicts["counts"][v] for v in ("unproven", "twin", "covered", "noise")):
-                yield from _rival(Concern.RIDGE_BETTER, self.baselines.get("ridge"), self._folds)
+            yield from _rival(Concern.RIDGE_BETTER, self.baselines.get("ridge"), self._folds)
             if not self._goes_by_test:
                 yield from self._errors(self._folds, self.baselines, on_test=False)
 

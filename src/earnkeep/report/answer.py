@@ -11,11 +11,12 @@ from earnkeep.answer.warnings import has_enough_test_rows
 from earnkeep.config import Settings
 from earnkeep.report.subject import Subject
 from earnkeep.report.warnings import Notice, notice
-from earnkeep.words import amount, capital, interval, r2
+from earnkeep.words import amount, capital, interval, r2, score
 
 Facts = Mapping[str, Any]
 
 MOST_OF_A_KIND = 2  # before every other kind has had its turn
+LARGEST_PERCENT = 60  # a typical error beyond it says only that the target comes near zero
 GROUPS = {"known": "new rows of known groups", "new": "new groups"}
 OTHER_SCORES = {"auc": "AUC", "log_loss": "log loss", "brier": "Brier score"}
 
@@ -69,7 +70,7 @@ class Answer:
 
     @property
     def score(self) -> str:
-        return f"{capital(self.subject.score)} {r2(self.lead['score'])}"
+        return f"{capital(self.subject.score)} {score(self.lead['score'])}"
 
     @property
     def basis(self) -> str:
@@ -86,21 +87,22 @@ class Answer:
         lead, sentences = self.lead, []
         if wild := lead["without_wild"]:
             rows = names.count(len(wild["rows"]), "wild row")
-            sentences.append(f"Without {rows} it is {r2(wild['score'])}.")
+            sentences.append(f"Without {rows} it is {score(wild['score'])}.")
         if (other := self.other_groups) and other["score"] is not None:
             (own,) = GROUPS.keys() - {other["groups"]}
             sentences.append(
                 f"That is for {GROUPS[own]}. For {GROUPS[other['groups']]} it is"
-                f" {r2(other['score'])}{interval(other)}, by cross-validation."
+                f" {score(other['score'])}{interval(other)}, by cross-validation."
             )
         if scores := [f"{name} {r2(lead[k])}" for k, name in OTHER_SCORES.items() if lead.get(k)]:
             sentences.append(f"{capital(names.in_words(scores))}.")
         else:
             typical = lead["median_percent_error"]
-            half = f"; half of the predictions are within {amount(typical)}%" if typical else ""
+            is_telling = typical and typical < LARGEST_PERCENT
+            half = f"; half of the predictions are within {amount(typical)}%" if is_telling else ""
             sentences.append(f"Root mean squared error {amount(lead['rmse'])}{half}.")
         if self.boosting is not None:
-            sentences.append(f"Gradient boosting on every column gets {r2(self.boosting)}.")
+            sentences.append(f"Gradient boosting on every column gets {score(self.boosting)}.")
         return sentences
 
     @property
@@ -121,7 +123,7 @@ def _taking_turns(notices: list[Notice]) -> list[Notice]:
     return first + rest
 
 
-def _offers(table: Sequence[Facts], facts: Facts, score: str) -> Iterator[str]:
+def _offers(table: Sequence[Facts], facts: Facts, measure: str) -> Iterator[str]:
     if reason := facts.get("left_out"):
         yield f"Not judged: {reason}."
     for offer, row in {row["offer"]: row for row in table}.items():  # each on its most rows
@@ -129,4 +131,4 @@ def _offers(table: Sequence[Facts], facts: Facts, score: str) -> Iterator[str]:
         verdict = f"pays from {start:,} rows on" if start else "is not shown to pay"
         bounds = interval({"score_low": row["gain_low"], "score_high": row["gain_high"]})
         gain = r2(row["gain"], sign=True)
-        yield f"{offer} {verdict}: {gain} of {score}{bounds} on {row['rows']:,} rows."
+        yield f"{offer} {verdict}: {gain} of {measure}{bounds} on {row['rows']:,} rows."

@@ -87,6 +87,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {
         "r2": _or_dash(words.r2),
+        "score": _or_dash(words.score),
         "amount": _or_dash(words.amount),
         "percent": _or_dash(words.percent),
         "whole": _or_dash(lambda number: f"{number:,.0f}"),

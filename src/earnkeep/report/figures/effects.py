@@ -157,7 +157,7 @@ def _levels(tile: Tile, rows: pd.DataFrame, side: Side, units: Units) -> None:
     names = [labels[row] for row in shown.index]
     strip = tile.strip(names, [count(int(number), "row") for number in shown["rows"]])
     effect, low, high = units.convert(shown[NUMBERS].to_numpy()).T
-    limits = units.limits(effect, low, high)
+    limits = units.limits([effect], [low, high])
     strip.x_axis(limits, units.is_ratio, ticks=units.ticks(limits, 4))
     strip.zero_line(units.none)
     strip.intervals(low, high, tile.theme.blue)
@@ -194,7 +194,7 @@ def _pair(sheet: Sheet, rows: pd.DataFrame, units: Units) -> None:
     names = [side.label(row) for row in shown[0].index]
     strip = tile.strip(names, [count(int(number), "row") for number in totals.iloc[common]])
     values = [units.convert(cut["effect"].where(cut["rows"] > 0).to_numpy()) for cut in shown]
-    limits = units.limits(*values)
+    limits = units.limits(values)
     strip.x_axis(limits, units.is_ratio, ticks=units.ticks(limits, 4))
     strip.zero_line(units.none)
     for effect, style in zip(values, styles, strict=True):
@@ -229,7 +229,7 @@ def _lines(
         knots = side.places(line.index)
         x = np.union1d(knots, np.linspace(knots[0], knots[-1], POINTS))
         curves.append([x, *(units.convert(np.interp(x, knots, line[n])) for n in NUMBERS)])
-    limits = units.limits(*(values for _, *three in curves for values in three))
+    limits = units.limits([curve[1] for curve in curves], [np.hstack(c[2:]) for c in curves])
     ticks, (low, high) = units.ticks(limits), limits
     room = HISTOGRAM / (1 - HISTOGRAM)  # below the lines
     floor = low * (low / high) ** room if units.is_ratio else low - room * (high - low)

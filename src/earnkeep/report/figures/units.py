@@ -1,10 +1,9 @@
 """The units in which a reader meets an effect, whatever the scale on which effects add up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from earnkeep.model.links import IDENTITY, LINKS, LOG, LOGIT
 from earnkeep.report.figures.scales import Span, Ticks, log_span, log_ticks, round_ticks, span
@@ -26,10 +25,10 @@ class Units(NamedTuple):
         link, subject, target = LINKS[scale], sheet.subject, sheet.target
         if link is LOGIT:
             outcome = shorten(subject.outcome or "")
-            return cls(f"the odds ratio that {target} is {outcome}", _ratio, is_ratio=True)
+            return cls(f"the odds ratio for {target} = {outcome}", LOG.inverse, is_ratio=True)
         if link is LOG and subject.family.link is LOG:
             each = f" per {shorten(subject.exposure)}" if subject.exposure else ""
-            return cls(f"the rate ratio of {target}{each}", _ratio, is_ratio=True)
+            return cls(f"the rate ratio of {target}{each}", LOG.inverse, is_ratio=True)
         if link is LOG:
             return cls(f"the change in {target}, in percent", _percent, suffix="%")
         typical = link.inverse(np.array(intercept))
@@ -48,8 +47,10 @@ class Units(NamedTuple):
         value = float(self.convert(np.array(effect)))
         return f"×{amount(value)}" if self.is_ratio else amount(value, sign=True) + self.suffix
 
-    def limits(self, *values: ArrayLike) -> Span:
-        return (log_span if self.is_ratio else span)(self.none, *values)
+    def limits(self, effects: Sequence[np.ndarray], bands: Sequence[np.ndarray] = ()) -> Span:
+        if not self.is_ratio:
+            return span(0, *effects, *bands)
+        return log_span(1, *effects, *(np.clip(b, 1 / WIDEST_RATIO, WIDEST_RATIO) for b in bands))
 
     def ticks(self, limits: Span, most: int = 5) -> Ticks:
         if not self.is_ratio:
@@ -57,12 +58,14 @@ class Units(NamedTuple):
                 at: f"{'+' * bool(at > 0)}{label}{self.suffix}"
                 for at, label in round_ticks(limits, most).items()
             }
-        ticks = log_ticks(limits) if limits[1] > 6 * limits[0] else round_ticks(limits, most)
-        return {at: f"×{label}" for at, label in ticks.items()}
-
-
-def _ratio(effect: np.ndarray) -> np.ndarray:
-    return np.clip(LOG.inverse(effect), 1 / WIDEST_RATIO, WIDEST_RATIO)
+        if limits[1] < 6 * limits[0]:
+            return {at: f"×{label}" for at, label in round_ticks(limits, most).items()}
+        ticks = list(log_ticks(limits).items())
+        step, one = len(ticks) // (most + 3) + 1, sum(at < 1 for at, _ in ticks)
+        return {
+            at: f"×{label if len(label) < 8 else f'{at:.0e}'}"
+            for at, label in ticks[one % step :: step]
+        }
 
 
 def _percent(effect: np.ndarray) -> np.ndarray:

@@ -99,6 +99,8 @@ def test_what_rests_on_test_rows_stays_out_of_the_warnings():
     tested = found.test_warnings.set_index("kind")["rows"].to_dict()
     assert tested == {"few_rows_make_score": str(wild), "odd_cells": str(odd)}
 
+    assert "2 cells of c" in warning(found, "“broken”").text
+
     rest = found.scored("main").test_predictions.query("row != @wild")
     score = 1 - ((rest["actual"] - rest["prediction"]) ** 2).mean() / rest["actual"].var(ddof=0)
     assert f"Without 1 wild row it is {score:.3f}." in found.answer.about_score
@@ -108,6 +110,7 @@ def test_both_scores_of_grouped_rows_are_given_and_named():
     found = quick(stores())
     told = finding(found, "known_groups")
     assert (told.column, told.figures["count"]) == ("store", 40)
+    assert not {"boosting_better", "ridge_better"} & set(kinds(found))
     assert told.figures["known"] > told.figures["new"] + 0.3
     own = f"That is for new rows of known groups. For new groups it is {told.figures['new']:.3f}"
     assert own.replace("-", "−") in " ".join(found.answer.about_score)

@@ -29,7 +29,6 @@ class Concern(StrEnum):
     CURVED = auto()
     BOOSTING_BETTER = auto()
     RIDGE_BETTER = auto()
-    FEW_TEST_ROWS = auto()
     UNSTABLE = auto()
     REVERSAL = auto()
     UNPROVEN = auto()
@@ -44,6 +43,7 @@ class Concern(StrEnum):
     GAP_MARKS = auto()
     REPEATED_HEADER = auto()
     ROW_NAMES = auto()
+    FEW_TEST_ROWS = auto()  # so the cross-validated score leads
 
 
 HARM = {kind: rank for rank, kind in enumerate(Concern)}
@@ -73,3 +73,16 @@ class Finding(NamedTuple):
 
 def by_harm(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: HARM[finding.kind])
+
+
+def together(findings: Iterable[Finding]) -> list[Finding]:
+    """By harm, with what the reader did to a column's training and test cells as one finding."""
+    found: dict[Any, Finding] = {}
+    for position, finding in enumerate(findings):
+        key = (finding.kind, finding.column) if "cells" in finding.figures else position
+        if first := found.get(key):
+            count = first.figures["count"] + finding.figures["count"]
+            rows = sorted(first.rows + finding.rows)[:MOST_ROWS]
+            finding = first._replace(rows=rows, figures=first.figures | {"count": count})
+        found[key] = finding
+    return by_harm(found.values())

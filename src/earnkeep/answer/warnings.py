@@ -60,7 +60,7 @@ class Checks:
             figures = {name: piece[name] for name in ("advice", "gain", "config")}
             yield Finding.of(kind, piece["column"], **figures)
         if self._folds.get("score") is not None:
-            yield from _rival(Concern.RIDGE_BETTER, self.baselines.get("ridge"), self._folds)
+            yield from self._rival(Concern.RIDGE_BETTER, self.baselines.get("ridge"), self._folds)
             if not self._goes_by_test:
                 yield from self._errors(self._folds, self.baselines, on_test=False)
 
@@ -88,7 +88,10 @@ class Checks:
                 Concern.GAP_CODE, code["column"], value=code["value"], count=code["rows"]
             )
         for wild in self.main["wild"]:
-            figures = {"count": len(wild["rows"]), "values": wild["values"][:MOST_NAMED]}
+            figures = {
+                "count": len(wild["rows"]),
+                "values": sorted(set(wild["values"]))[:MOST_NAMED],
+            }
             yield Finding.of(
                 Concern.WILD_VALUES, wild["column"], wild["rows"], usual=wild["usual"], **figures
             )
@@ -98,12 +101,14 @@ class Checks:
             return
         key, other = groups["key"] or self.settings.split.by or [], self.main["other_groups"]
         column = groups["named_by"] or names.join(key[:MOST_NAMED])
-        figures = {"count": groups["count"], "key": key, "known": None, "new": None}
+        figures = {"count": groups["count"], "is_named": bool(groups["named_by"])}
         if not other or None in (other["score"], self._folds.get("score")):
             yield Finding.of(Concern.GROUPS, column, **figures)
             return
-        figures |= dict.fromkeys(["known", "new"], self._folds["score"])
-        figures[other["groups"]] = other["score"]
+        # Wild rows would sink both scores, and hide the difference.
+        own, others = ((s["without_wild"] or s)["score"] for s in (self._folds, other))
+        figures |= {"known": own, "new": own} | {other["groups"]: others}
+        figures["without_wild"] = bool(self._folds["without_wild"] or other["without_wild"])
         flatters = other["groups"] == "new" and figures["known"] > figures["new"] + CLEAR_LEAD
         if flatters:
             split = self.settings.split.model_dump(exclude_defaults=True) | {"by": key}
@@ -144,12 +149,12 @@ class Checks:
                 Concern.FEW_ROWS_MAKE_SCORE,
                 rows=wild["rows"],
                 count=len(wild["rows"]),
-                score=scores["score"],
+                whole=scores["score"],
                 without=wild["score"],
                 on_test=on_test,
             )
             return  # whatever else is amiss is their doing
-        yield from _rival(Concern.BOOSTING_BETTER, baselines.get("boosting"), scores)
+        yield from self._rival(Concern.BOOSTING_BETTER, baselines.get("boosting"), scores)
         worst = dict(scores["worst_rows"][0])
         if worst["share_of_error"] > max(DOMINANT_SHARE, 15 / scores["rows"]):
             yield Finding.of(Concern.DOMINANT_ROW, rows=[worst.pop("row")], **worst)
@@ -161,6 +166,15 @@ class Checks:
         chance = 4 / band["rows"] ** 0.5  # generous, since one band may hold most of the error
         if abs(band["bias"]) > max(CLEAR_BIAS, chance) * scores["rmse"]:
             yield Finding.of(Concern.BIAS, predicted=band["predicted"], bias=band["bias"])
+
+    def _rival(self, kind: Concern, theirs: Facts | None, ours: Facts) -> Iterator[Finding]:
+        # Where groups straddle the split, a rival can win by learning them by heart.
+        is_unfair = ours["without_wild"] or (self.columns["groups"] and not self.settings.split.by)
+        if is_unfair or not theirs or None in (theirs["score_low"], ours["score_low"]):
+            return
+        error = (ours["score_high"] - ours["score_low"]) / 4
+        if theirs["score_low"] > 0 and theirs["score"] > ours["score"] + max(CLEAR_LEAD, error):
+            yield Finding.of(kind, theirs=theirs["score"], ours=ours["score"])
 
 
 def of_remarks(
@@ -178,11 +192,3 @@ def of_remarks(
 def _of_columns(kind: Concern, columns: Sequence[str], **figures: Any) -> Finding:
     named = list(columns[:MOST_NAMED])
     return Finding.of(kind, names.join(named), named=named, count=len(columns), **figures)
-
-
-def _rival(kind: Concern, theirs: Facts | None, ours: Facts) -> Iterator[Finding]:
-    if not theirs or theirs["score"] is None or ours["without_wild"]:
-        return
-    error = 0 if ours["score_low"] is None else (ours["score_high"] - ours["score_low"]) / 4
-    if theirs["score"] > max(ours["score"], 0) + max(CLEAR_LEAD, error):
-        yield Finding.of(kind, theirs=theirs["score"], ours=ours["score"])

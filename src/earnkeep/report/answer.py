@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from earnkeep import names
-from earnkeep.answer.findings import Finding, by_harm
+from earnkeep.answer.findings import Finding, together
 from earnkeep.answer.warnings import has_enough_test_rows
 from earnkeep.config import Settings
 from earnkeep.report.subject import Subject
@@ -58,7 +58,7 @@ class Answer:
             baselines.get("boosting", {}).get("score"),
             main["model"]["other_groups"],
             list(_offers(offers, facts.get("offers", {}), subject.score)),
-            [notice(finding, subject) for finding in by_harm(map(Finding.from_json, saved))],
+            [notice(finding, subject) for finding in together(map(Finding.from_json, saved))],
         )
 
     @property
@@ -90,9 +90,11 @@ class Answer:
             sentences.append(f"Without {rows} it is {score(wild['score'])}.")
         if (other := self.other_groups) and other["score"] is not None:
             (own,) = GROUPS.keys() - {other["groups"]}
+            tame = other["without_wild"]
             sentences.append(
                 f"That is for {GROUPS[own]}. For {GROUPS[other['groups']]} it is"
-                f" {score(other['score'])}{interval(other)}, by cross-validation."
+                f" {score(other['score'])}{interval(other)}, by cross-validation"
+                + (f", or {score(tame['score'])} without wild rows." if tame else ".")
             )
         if scores := [f"{name} {r2(lead[k])}" for k, name in OTHER_SCORES.items() if lead.get(k)]:
             sentences.append(f"{capital(names.in_words(scores))}.")

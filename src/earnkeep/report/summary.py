@@ -25,8 +25,10 @@ def summary(answer: Answer) -> str:
     for label, texts in parts.items():
         for position, text in enumerate(texts):
             start = f"  {'' if position else label:9}"
+            # A line of config, which is indented, must stay whole to be pasted.
+            width = len(start + text) if text.startswith(" ") else WIDTH
             lines += textwrap.wrap(
-                printable(text, "?"), WIDTH, initial_indent=start, subsequent_indent=" " * 11
+                printable(text, "?"), width, initial_indent=start, subsequent_indent=" " * 11
             )
     return "\n".join(lines)
 

@@ -10,7 +10,7 @@ from earnkeep import names
 from earnkeep.answer.findings import HANDLED, Concern, Finding, by_harm
 from earnkeep.report.subject import Subject
 from earnkeep.study import Study
-from earnkeep.words import amount, capital, exact, first_of, interval, percent, r2
+from earnkeep.words import amount, capital, exact, first_of, interval, percent, r2, score
 
 
 class Notice(NamedTuple):
@@ -46,7 +46,7 @@ class Wording:
     column: str
     rows: list[int]
     target: str
-    score: str
+    measure: str  # the name of the score
 
     def leak(self, named: list[str], count: int) -> str:
         return (
@@ -64,27 +64,36 @@ class Wording:
         return f"On {_held_out(on_test)} the model does no better than the mean alone."
 
     def advice(self, advice: str, gain: float) -> str:
-        return f"{advice} That changes the {self.score} by {r2(gain, sign=True)}."
+        return f"{advice} That changes the {self.measure} by {r2(gain, sign=True)}."
 
     drift = advice
 
-    def groups(self, count: int, key: list[str], known: float | None, new: float | None) -> str:
-        start = f"The rows come in {count:,} groups that share their {names.in_words(key, 3)}."
+    def groups(
+        self,
+        count: int,
+        is_named: bool,
+        known: float | None = None,
+        new: float | None = None,
+        without_wild: bool = False,
+    ) -> str:
+        by = f"by {self.column}" if is_named else f"told apart by {self.column}"
+        start = f"The rows come in {count:,} groups, {by}."
         if known is None or new is None:
             return f"{start} What varies only between groups is judged on the groups."
         return (
-            f"{start} The cross-validated {self.score} is {r2(known)} for new rows of known"
-            f" groups, and {r2(new)} for new groups."
+            f"{start} {'Without wild rows, the' if without_wild else 'The'} cross-validated"
+            f" {self.measure} is {score(known)} for new rows of known groups, and {score(new)} for"
+            " new groups."
         )
 
-    def known_groups(self, count: int, key: list[str], known: float, new: float) -> str:
-        return f"{self.groups(count, key, known, new)} To predict new groups, split by them."
+    def known_groups(self, **figures: Any) -> str:
+        return f"{self.groups(**figures)} To predict new groups, split by them."
 
-    def few_rows_make_score(self, count: int, score: float, without: float, on_test: bool) -> str:
+    def few_rows_make_score(self, count: int, whole: float, without: float, on_test: bool) -> str:
         sway, them = ("sways", "it") if count == 1 else ("sway", "them")
         return (
             f"{capital(self._rows(count))} {sway} the score: on {_held_out(on_test)} the"
-            f" {self.score} is {r2(score)} with {them} and {r2(without)} without. Check {them} for"
+            f" {self.measure} is {score(whole)} with {them} and {score(without)} without. Check {them} for"
             " typing errors."
         )
 
@@ -112,7 +121,7 @@ class Wording:
     def wild_values(self, count: int, values: list[float], usual: list[float]) -> str:
         return (
             f"{self.column} is wild in {self._rows(count)}:"
-            f" {first_of([*map(exact, values)], count)}, where the rest run from"
+            f" {names.in_words(map(exact, values), 4)}, where the rest run from"
             f" {amount(usual[0])} to {amount(usual[1])}. Such values are pulled in for the fit."
         )
 
@@ -139,21 +148,21 @@ class Wording:
 
     def boosting_better(self, theirs: float, ours: float) -> str:
         return (
-            f"Gradient boosting predicts better: {self.score} {r2(theirs)} against {r2(ours)}."
+            f"Gradient boosting predicts better: {self.measure} {score(theirs)} against {score(ours)}."
             " The columns hold more than this model's effects can show."
         )
 
     def ridge_better(self, theirs: float, ours: float) -> str:
         return (
-            f"Ridge on every column predicts better: cross-validated {self.score} {r2(theirs)}"
-            f" against {r2(ours)}. If every column is free, predict with ridge.json."
+            f"Ridge on every column predicts better: cross-validated {self.measure} {score(theirs)}"
+            f" against {score(ours)}. If every column is free, predict with ridge.json."
         )
 
     def few_test_rows(self, count: int, scores: dict[str, Any]) -> str:
         return (
-            f"With only {names.count(count, 'test row')}, the test {self.score} of"
-            f" {r2(scores['score'])}{interval(scores)} is no firm guide. Go by the cross-validated"
-            " score."
+            f"With only {names.count(count, 'test row')}, the test {self.measure} of"
+            f" {score(scores['score'])}{interval(scores)} is no firm guide, so the"
+            " cross-validated score leads."
         )
 
     def unstable(self, resamples: int, distinct_sets: int) -> str:

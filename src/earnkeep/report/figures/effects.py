@@ -55,7 +55,8 @@ class Side:
 
     @property
     def is_along(self) -> bool:
-        return self.kinds.iloc[0] in ALONG
+        """Whether it has values between its points, which a column of 0 and 1 has not."""
+        return self.kinds.iloc[0] in ALONG and not set(self.values) <= {"0", "1", ""}
 
     @property
     def slots(self) -> pd.Series:
@@ -119,7 +120,7 @@ def _is_pair(rows: pd.DataFrame) -> bool:
 def _single(sheet: Sheet, rows: pd.DataFrame, units: Units) -> None:
     side, shape = Side.of(rows, "column"), rows["shape"].iloc[0]
     tile, line = sheet.tile(side.title), _occupied(rows[side.kinds.isin(ALONG)])
-    if len(line) < 2 or shape == "gaps":
+    if len(line) < 2 or shape == "gaps" or not side.is_along:
         _levels(tile, rows, side, units)
         return
     notes = [_slope(line, side, units)] if shape == "line" else []
@@ -144,7 +145,8 @@ def _slope(line: pd.DataFrame, side: Side, units: Units) -> str:
 def _levels(tile: Tile, rows: pd.DataFrame, side: Side, units: Units) -> None:
     present = rows[rows["rows"] > 0]
     labels = {row: side.label(row) for row in present.index}
-    if (filled := present[side.kinds[present.index].isin(ALONG)]).size:  # only its gaps matter
+    if rows["shape"].iloc[0] == "gaps":  # all values that are there share one effect
+        filled = present[side.kinds[present.index] != "gap"]
         present, labels = present.drop(filled.index[1:]), labels | {filled.index[0]: "(filled)"}
         present.loc[filled.index[0], "rows"] = filled["rows"].sum()
     weight = present["rows"] * present["effect"] ** 2
@@ -179,7 +181,7 @@ def _pair(sheet: Sheet, rows: pd.DataFrame, units: Units) -> None:
     tile.height += 2
     tile.key(dict(zip(labels, styles, strict=True)))
     totals = rows["rows"].groupby(side.slots, sort=False).transform("sum")
-    along = side.kinds.isin(ALONG)
+    along = side.kinds.isin(ALONG) & side.is_along
     if len(everyone := _occupied(cuts[0].assign(rows=totals)[along[cuts[0].index]])) > 1:
         chart = tile.chart(side.title, HEIGHT - 16)
         inside = side.slots.isin(side.slots[everyone.index])

@@ -41,7 +41,9 @@ def on_best_scale(
     fits = [fit if scale is fit.target.scale else refitted(scale) for scale in scales]
     gains = np.array([losses(fit) for fit in fits])
     gains = gains[0] - gains
-    sure = gains.mean(axis=1) - (SURE if scales[0] is IDENTITY else SURE2) * gains.std(axis=1) / np.sqrt(len(leverage))
+    sure = gains.mean(axis=1) - (SURE if scales[0] is IDENTITY else SURE2) * gains.std(
+        axis=1
+    ) / np.sqrt(len(leverage))
     return fits[int(np.argmax(sure))]
 
 

@@ -55,7 +55,11 @@ class Thresholds:
             finds, rivals = sum(name not in self.forced for name in self.kept) + 1, self.columns
         if search == "pair":
             paired = rivals + len(self.forced) * is_new
-            share, finds, rivals = NEW_PAIRS if is_new else KEPT_PAIRS, self._found[search] + 1, comb(paired, 2)
+            share, finds, rivals = (
+                NEW_PAIRS if is_new else KEPT_PAIRS,
+                self._found[search] + 1,
+                comb(paired, 2),
+            )
             return self.q * min(share * finds**PP / max(rivals + 1 - finds, 1), EASIEST)
         if search == "curve":
             share = NEW_CURVES if is_new else KEPT_CURVES * finds**PC

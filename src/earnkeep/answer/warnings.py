@@ -90,7 +90,7 @@ class Checks:
         for wild in self.main["wild"]:
             figures = {
                 "count": len(wild["rows"]),
-                "values": sorted(set(wild["values"]))[:MOST_NAMED],
+                "values": [*dict.fromkeys(wild["values"])][:MOST_NAMED],
             }
             yield Finding.of(
                 Concern.WILD_VALUES, wild["column"], wild["rows"], usual=wild["usual"], **figures

@@ -93,8 +93,8 @@ class Wording:
         sway, them = ("sways", "it") if count == 1 else ("sway", "them")
         return (
             f"{capital(self._rows(count))} {sway} the score: on {_held_out(on_test)} the"
-            f" {self.measure} is {score(whole)} with {them} and {score(without)} without. Check {them} for"
-            " typing errors."
+            f" {self.measure} is {score(whole)} with {them} and {score(without)} without."
+            f" Check {them} for typing errors."
         )
 
     def dominant_row(
@@ -154,8 +154,9 @@ class Wording:
 
     def ridge_better(self, theirs: float, ours: float) -> str:
         return (
-            f"Ridge on every column predicts better: cross-validated {self.measure} {score(theirs)}"
-            f" against {score(ours)}. If every column is free, predict with ridge.json."
+            f"Ridge on every column predicts better: cross-validated {self.measure}"
+            f" {score(theirs)} against {score(ours)}. If every column is free, predict with"
+            " ridge.json."
         )
 
     def few_test_rows(self, count: int, scores: dict[str, Any]) -> str:

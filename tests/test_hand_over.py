@@ -126,7 +126,9 @@ def test_models_of_no_column_and_of_noise_columns(rides, decision, tmp_path):
 
 
 def test_ridge_on_every_column(rides):
-    model = from_json(analyze(rides.head(300), "y").baselines.ridge)
+    found = analyze(rides.head(300), "y", read={"missing": ["", "none"]})
+    model = from_json(found.baselines.ridge)
+    assert model.read["missing"] == ["", "none"]
     assert_sql_agrees(model, roughened(rides, ["y"]))
 
 

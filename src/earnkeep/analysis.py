@@ -265,7 +265,7 @@ class Analysis:
     def baselines(self) -> Baselines:
         from earnkeep.answer.baselines import baselines
 
-        return baselines(self.training, self.settings)
+        return baselines(self.training, self.settings, self.habits)
 
     @result
     def test_sample(self) -> Sample:

@@ -1,6 +1,6 @@
 """What a chosen model should be compared with: every column, ridge, the mean alone, boosting."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
@@ -46,7 +46,7 @@ class Baselines(NamedTuple):
     facts: dict[str, Any]  # their scores in the folds that the decisions use
 
 
-def baselines(training: Sample, settings: Settings) -> Baselines:
+def baselines(training: Sample, settings: Settings, habits: Mapping[str, Any]) -> Baselines:
     models = {name: lines.model(training) for name, lines in _fit(training, settings).items()}
     try:
         found = _in_folds(training, settings, list(models))
@@ -55,7 +55,7 @@ def baselines(training: Sample, settings: Settings) -> Baselines:
     else:
         models["ridge"] = with_ranges(models["ridge"], found["ridge"])
         facts = {name: _reported(predictions, settings) for name, predictions in found.items()}
-    saved = {name: to_json(model) for name, model in models.items()}
+    saved = {name: to_json(model.spelled(settings.read, habits)) for name, model in models.items()}
     return Baselines(saved, saved["ridge"], facts | _boosting_in_folds(training, settings))
 
 

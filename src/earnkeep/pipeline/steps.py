@@ -76,8 +76,8 @@ def _answer(dataset: Dataset) -> Iterator[Step]:
     yield Step(
         "studies",
         _keys("baselines") + _studies("scores", "twins"),
-        _keys(*TRAINING),
-        ["score", "twins", "halves", "thresholds.twin", *METHOD],
+        _keys(*TRAINING, "habits"),
+        ["read", "score", "twins", "halves", "thresholds.twin", *METHOD],
         priority=1,
     )
     scored: list[Key] = [("scored", name) for name in decisions if dataset.split.test]

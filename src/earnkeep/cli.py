@@ -17,7 +17,7 @@ from earnkeep.pipeline import ORDERS, workflow_root
 
 COUNTED = {
     "gap": "a gap",
-    "rare_level": "a rare level, predicted as the average level",
+    "rare_level": "a rare level, predicted at or near the average level",
     "unseen_level": "an unseen level, predicted as the average level",
     "far_out": "a value far outside the fitted range",
     "impossible": "a prediction below zero",

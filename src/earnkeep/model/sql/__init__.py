@@ -21,7 +21,7 @@ from earnkeep.model.sql.syntax import case, double, identifier, indented, number
 UNDONE = {
     "identity": ("{}", -np.inf, np.inf),
     "root": ("POWER({}, 2)", 0.0, np.inf),
-    "log": ("EXP({})", -np.inf, LARGEST_EXPONENT),
+    "log": ("EXP({})", -700.0, LARGEST_EXPONENT),  # PostgreSQL refuses to underflow
     "logit": ("1 / (1 + EXP(-{}))", -SUREST_LOGIT, SUREST_LOGIT),
 }
 

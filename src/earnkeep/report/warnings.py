@@ -148,8 +148,8 @@ class Wording:
 
     def boosting_better(self, theirs: float, ours: float) -> str:
         return (
-            f"Gradient boosting predicts better: {self.measure} {score(theirs)} against {score(ours)}."
-            " The columns hold more than this model's effects can show."
+            f"Gradient boosting predicts better: {self.measure} {score(theirs)} against"
+            f" {score(ours)}. The columns hold more than this model's effects can show."
         )
 
     def ridge_better(self, theirs: float, ours: float) -> str:

@@ -15,9 +15,10 @@ from earnkeep.linear.criteria import gain_needed
 from earnkeep.model.links import IDENTITY
 from earnkeep.selection.bar import largest_discovery
 from earnkeep.selection.screened.candidates import Candidates
-from earnkeep.selection.screened.growth import Growth, Trial
+from earnkeep.selection.screened.growth import Growth
 from earnkeep.selection.screened.ridge import Ridge
 from earnkeep.selection.screened.shaped import Shaped
+from earnkeep.selection.screened.trial import Trial
 
 Z_ONE_SIDED_95 = 1.645
 COLUMNS_AT_ONCE = 200

@@ -7,7 +7,7 @@ from scipy.special import ndtr, stdtr
 from earnkeep.linear.basis import Basis
 from earnkeep.selection.bar import Bar
 from earnkeep.selection.design import Design
-from earnkeep.selection.screened.growth import Trial
+from earnkeep.selection.screened.trial import Trial
 
 MOST_DIRECTIONS, MOST_PARTS = 8, 4  # of the feature, and of the model: whitening is dear
 ROUGH = 3  # times the level, past which the cheap test settles it

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from earnkeep.model.features import Feature, columns_of
-from earnkeep.selection.screened.growth import p_value
 from earnkeep.selection.screened.ridge import Ridge
+from earnkeep.selection.screened.trial import p_value
 
 
 class Loss(NamedTuple):

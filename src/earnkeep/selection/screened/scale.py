@@ -10,7 +10,6 @@ from earnkeep.model.links import IDENTITY, LOG, ROOT, Link
 from earnkeep.selection.screened.ridge import Ridge
 
 SKEWED = 0.5
-SURE, SURE2 = 1.0, 0.0
 WORTH_A_SCALE = 0.001  # of R²: effects in the target's own units are easier to read
 
 
@@ -39,12 +38,11 @@ def on_best_scale(
     if len(scales) < 2:
         return fit
     fits = [fit if scale is fit.target.scale else refitted(scale) for scale in scales]
-    gains = np.array([losses(fit) for fit in fits])
-    gains = gains[0] - gains
-    sure = gains.mean(axis=1) - (SURE if scales[0] is IDENTITY else SURE2) * gains.std(
-        axis=1
-    ) / np.sqrt(len(leverage))
-    return fits[int(np.argmax(sure))]
+    first, *_ = found = np.array([losses(fit) for fit in fits])
+    gains = (first - found).mean(axis=1)
+    if scales[0] is IDENTITY:  # a symmetric target is transformed only for more than chance gives
+        gains -= (first - found).std(axis=1) / np.sqrt(len(first))
+    return fits[int(np.argmax(gains))]
 
 
 def _skewness(values: np.ndarray) -> float:

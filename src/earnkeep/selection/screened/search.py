@@ -12,17 +12,18 @@ from earnkeep.model.features import Feature, columns_of
 from earnkeep.model.links import Link
 from earnkeep.selection.screened.candidates import Candidates
 from earnkeep.selection.screened.dependent import dependent_p_value
-from earnkeep.selection.screened.growth import Growth, Trial
+from earnkeep.selection.screened.growth import Growth
+from earnkeep.selection.screened.pairing import pairs
 from earnkeep.selection.screened.pruning import Pruning
 from earnkeep.selection.screened.ridge import MOST_VARIANCE, Ridge
 from earnkeep.selection.screened.scale import on_best_scale
 from earnkeep.selection.screened.survey import Survey
 from earnkeep.selection.screened.thresholds import Thresholds
+from earnkeep.selection.screened.trial import Trial
 
 MOST_ROUNDS = 6
 SCALE_ROUNDS = 2  # the first so many, after each of which the scale is chosen again
 TRIED_AT_ONCE = 3
-ROBUST_SLACK = 1.0
 HELD_OUT_SHARE = 0.5  # of the least gain, that must show on rows which are each left out
 SOME_EVIDENCE = 0.3
 MOST_UNSHRUNK = 10  # levels
@@ -75,7 +76,7 @@ class ShapeSearch:
             # Any random walk is a curve in time, so only a trend brings time in.
             p = 1.0 if times else max(p, trial.spread_p_value())
         if p < level:
-            p = max(p, trial.robust_p_value() / ROBUST_SLACK)
+            p = max(p, trial.robust_p_value())
         if p < level:
             p = max(p, dependent_p_value(trial, level, bool(times) and feature.shape == "line"))
         return p
@@ -87,7 +88,7 @@ class ShapeSearch:
         if "curves" in self.shapes:
             found = found + candidates.curves() + ([] if is_first else candidates.codes())
         if "pairs" in self.shapes and not is_first:
-            found = found + candidates.pairs(straight)
+            found = found + pairs(candidates, straight)
         return [feature for feature in found if feature not in fit.variances]
 
     def _grow(self, growth: Growth) -> None:

@@ -31,7 +31,7 @@ from earnkeep.selection.screened.thresholds import Thresholds
 # Among more columns than this the least gain falls, or many small effects would all be lost.
 FEW_COLUMNS = 200
 HEADROOM = 0.5  # of the range of the target, above its highest value
-FURTHEST = 2.0  # standard deviations beyond the fitted range, that a line is drawn on
+FURTHEST = 1.0  # standard deviations beyond the fitted range, that a line is drawn on
 
 
 @dataclass(frozen=True)
@@ -174,6 +174,8 @@ class Shaped:
         # Beyond its knots an effect goes on as its line does, but only a trend goes on for ever.
         is_trend = survey.is_trend(name)
         margin = min(FAR * (high - low), FURTHEST * number.scale)
+        if self.sample.whole.times is not None:  # in time, columns drift out of their range
+            margin = high - low
         is_drawn_on = is_trend or (
             "curve" not in shapes and not np.isin(number.ordered, [low, high]).all()
         )

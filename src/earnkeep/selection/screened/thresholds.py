@@ -10,14 +10,16 @@ from typing import Self
 from earnkeep.model.features import Feature, columns_of
 
 # The share of the level q that each search gets. Columns of no use as lines get little of it.
-NEW_CURVES, NEW_PAIRS = 0.05, 0.05
-KEPT_CURVES, KEPT_PAIRS = 0.4, 0.15
-EASIEST = 2.0
-PP, PC = 1.5, 1
+NEW_SHAPES = 0.05
+KEPT_SHAPES = {"curve": 0.25, "pair": 0.15}
+# Once a table has shown one shape it is no straight-line table, so the next come much easier.
+EASING = {"curve": 3, "pair": 1.5}
+# The most that a level eases to, in units of q: for a column with nothing else to show, and at all.
+EASIEST_UNKNOWN, EASIEST = 0.5, 2.0
 # The share of a column's least gain that a shape must bring to columns that are kept anyway.
 CURVE_GAIN, PAIR_GAIN = 0.25, 0.5
 # Staying is easier than entering, so that nothing comes and goes.
-STAYING_GAIN, STAYING_LEVEL = 0.8, 2
+STAYING_GAIN, STAYING_LEVEL, EASIEST_TO_STAY = 0.8, 2.0, 3.0
 
 
 @dataclass(frozen=True)
@@ -47,31 +49,28 @@ class Thresholds:
     def level(self, feature: Feature) -> float:
         """The k-th find among m rivals needs a p-value below q·k / (m + 1 − k).
 
-        That is Benjamini and Gavrilov's bar, which eases as real finds show that there are more.
+        That is Benjamini and Gavrilov's bar, which eases as finds show that there are more.
         """
-        is_new, search = self._new([feature]) > 0, _search(feature)
-        finds, rivals = self._found[search] + 1, len(self.kept)
-        if is_new:
-            finds, rivals = sum(name not in self.forced for name in self.kept) + 1, self.columns
-        if search == "pair":
-            paired = rivals + len(self.forced) * is_new
-            share, finds, rivals = (
-                NEW_PAIRS if is_new else KEPT_PAIRS,
-                self._found[search] + 1,
-                comb(paired, 2),
-            )
-            return self.q * min(share * finds**PP / max(rivals + 1 - finds, 1), EASIEST)
-        if search == "curve":
-            share = NEW_CURVES if is_new else KEPT_CURVES * finds**PC
-        elif not is_new:
-            return self.q * EASIEST
+        search, is_new = _search(feature), self._new([feature]) > 0
+        step = sum(name not in self.forced for name in self.kept) + 1
+        if search == "straight":
+            share = self._of_column(feature.columns[0], step) if is_new else EASIEST
         else:
-            share = 1
-            # Once a first find shows that the target is not random, a column that is of use alone
-            # competes only with the others that are. A crowd of noise then does not raise its bar.
-            if finds > 1 and feature.columns[0] in self.of_use_alone:
-                rivals = len(self.of_use_alone)
-        return self.q * min(share * finds / max(rivals + 1 - finds, 1), EASIEST)
+            columns = self.columns + len(self.forced) if is_new else len(self.kept)
+            rivals, finds = comb(columns, len(feature.axes)), self._found[search] + 1
+            if is_new and search == "curve":
+                share = NEW_SHAPES * _eased(step, rivals)
+            else:
+                first = NEW_SHAPES if is_new else KEPT_SHAPES[search]
+                share = first * finds ** (EASING[search] - 1) * _eased(finds, rivals)
+        return self.q * min(share, EASIEST)
+
+    def _of_column(self, name: str, step: int) -> float:
+        """Once a first find shows that the target is not random, a column that is of use alone
+        competes only with the others that are. A crowd of noise then does not raise its bar."""
+        if step > 1 and name in self.of_use_alone:
+            return _eased(step, len(self.of_use_alone))
+        return min(_eased(step, self.columns), max(EASIEST_UNKNOWN, 1 / self.columns))
 
     def gain(self, *features: Feature) -> float:
         shares = self._new(features) or (PAIR_GAIN if features[0].shape == "pair" else CURVE_GAIN)
@@ -81,10 +80,14 @@ class Thresholds:
         """The gain and the level, beside a model that lacks them."""
         is_shape = len(features) == 1 and not features[0].is_straight
         level = STAYING_LEVEL * self.level(features[0]) if is_shape else 1
-        return STAYING_GAIN * self.gain(*features), min(level, 1.5 * EASIEST * self.q)
+        return STAYING_GAIN * self.gain(*features), min(level, EASIEST_TO_STAY * self.q)
 
     def _new(self, features: Sequence[Feature]) -> int:
         return sum(name not in self.kept for name in columns_of(features))
+
+
+def _eased(finds: int, rivals: int) -> float:
+    return finds / max(rivals + 1 - finds, 1)
 
 
 def _search(feature: Feature) -> str:

@@ -497,7 +497,7 @@ class Analysis:
         facts = {name: self.study(name).facts for name in studies}
         facts = plain(facts | {"baselines": self.baselines.facts})
         offers = self.offers.to_dict("records") if self.settings.offers else []
-        return Answer.of(self.subject, self.settings, facts, offers)
+        return Answer.of(self.subject, self.settings, facts, [*self.shortlist["column"]], offers)
 
     @result
     def summary(self) -> str:

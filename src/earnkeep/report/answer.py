@@ -36,8 +36,15 @@ class Answer:
     notices: list[Notice]
 
     @classmethod
-    def of(cls, subject: Subject, settings: Settings, facts: Facts, offers: Sequence[Any]) -> Self:
-        """`facts` are by study, and `offers` the rows of that table."""
+    def of(
+        cls,
+        subject: Subject,
+        settings: Settings,
+        facts: Facts,
+        ranked: list[str],
+        offers: Sequence[Facts],
+    ) -> Self:
+        """`facts` are by study. `ranked` and `offers` are from shortlist.csv and offers.csv."""
         main = facts["decisions"]["main"]
         folds, test = main["model"]["cross_validation"], main.get("test", {})
         on_test_rows = test.get("score") is not None and (
@@ -51,7 +58,7 @@ class Answer:
             subject,
             facts["split"]["rows"],
             judged + (settings.noise.columns if settings.decisions["main"].noise else 0),
-            list(dict.fromkeys([*first, *kept])),
+            list(dict.fromkeys([*ranked, *kept])),
             first or kept,
             test if on_test_rows else folds if folds.get("score") is not None else {},
             on_test_rows,

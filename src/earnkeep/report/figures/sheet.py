@@ -19,7 +19,7 @@ from earnkeep.words import capital
 
 Results = Mapping[str, Any]
 
-MOST_ROWS = 24  # of a table, before it stops being a figure
+MOST_ROWS = 28  # of a table, before it stops being a figure
 GAP = 8
 PNG: dict[str, Any] = {"dpi": 160, "pil_kwargs": {"compress_level": 3}}  # twice as fast as 6
 NO_PROVENANCE = dict.fromkeys(["Creator", "Date", "Format", "Type"])

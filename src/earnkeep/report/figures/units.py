@@ -52,7 +52,7 @@ class Units(NamedTuple):
             return span(0, *effects, *bands)
         return log_span(1, *effects, *(np.clip(b, 1 / WIDEST_RATIO, WIDEST_RATIO) for b in bands))
 
-    def ticks(self, limits: Span, most: int = 5) -> Ticks:
+    def ticks(self, limits: Span, most: int = 6) -> Ticks:
         if not self.is_ratio:
             return {
                 at: f"{'+' * bool(at > 0)}{label}{self.suffix}"
@@ -61,7 +61,7 @@ class Units(NamedTuple):
         if limits[1] < 6 * limits[0]:
             return {at: f"×{label}" for at, label in round_ticks(limits, most).items()}
         ticks = list(log_ticks(limits).items())
-        step, one = len(ticks) // (most + 3) + 1, sum(at < 1 for at, _ in ticks)
+        step, one = len(ticks) // (most + 2) + 1, sum(at < 1 for at, _ in ticks)
         return {
             at: f"×{label if len(label) < 8 else f'{at:.0e}'}"
             for at, label in ticks[one % step :: step]

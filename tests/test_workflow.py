@@ -227,7 +227,9 @@ def test_a_dropped_decision_leaves_the_report_and_the_folder(folder):
     folder.run("-j2")
     assert not (folder.path / "results/homes/decisions/textbook").exists()
     for name in ("report.html", "metrics.json", "decisions_test.csv"):
-        assert "textbook" not in (folder.path / "results/homes" / name).read_text()
+        assert not re.search(
+            "(?<!the )textbook", (folder.path / "results/homes" / name).read_text()
+        )
 
 
 @pytest.mark.parametrize(

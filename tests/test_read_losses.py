@@ -186,3 +186,17 @@ def test_value_labels_and_missing_codes(path):
     for new in (next(read_blocks(path))[:2], coded[:2]):
         again = typed_as_before(new, Read(), ["kind", "scale"], ["kind"], [], habits, {})
         assert_frame_equal(again, table.loc[:1, ["kind", "scale"]])
+
+
+@pytest.mark.parametrize("spelled", ["{}.0", "{}", "{}.5", "{} kg"])
+@pytest.mark.parametrize("in_a_test_row", ["oops", "7.25", "7.25 kg", "<5"])
+def test_no_test_row_changes_the_spelling_that_a_model_remembers(tmp_path, spelled, in_a_test_row):
+    cells, path = [spelled.format(800 + row) for row in range(60)], tmp_path / "table.csv"
+
+    def read():
+        path.write_text("x,y\n" + "".join(f"{x},{y}\n" for y, x in enumerate(cells)))
+        return intake(path)
+
+    clean = read()
+    cells[clean.parts.test.index[0]] = in_a_test_row
+    assert read().habits == clean.habits

@@ -55,13 +55,14 @@ class Column:
         """Numbers as they are, dates as days, and levels as their positions in `levels`."""
         if self.kind in NUMBERS:
             values = as_numbers(cells)
-            is_code = np.isin(values, self.gap_codes)
-            return np.where(is_code, np.nan, values) if is_code.any() else values
+            if not self.gap_codes:
+                return values
+            return np.where(np.isin(values, self.gap_codes), np.nan, values)
         positions = {self.key(level): position for position, level in enumerate(self.levels)}
         codes, distinct = pd.factorize(cells)
         # A spreadsheet may have respelled a level that looks like a number: 2.0 as 2.
+        keys = list(map(self.key, labels(distinct.tolist())))
         alike = {_number(key): position for key, position in reversed(positions.items())}
-        keys = map(self.key, labels(distinct))
         lookup = [positions.get(key, alike.get(_number(key), UNSEEN)) for key in keys]
         return np.array([*lookup, np.nan])[codes]
 

@@ -12,6 +12,7 @@ import pandas as pd
 OUTERMOST = 8  # different values at each end of a column that may be codes or lie beyond them
 MIN_REST = 10  # rows that it takes to tell where a column ends
 SEVERAL = 4  # rows, for a code that is not very far out
+PROBES = 2000  # rows, whose outermost values mark off a long column's tails
 NINES = re.compile(r"9+[7-9]|9{2,}\.9+|9{2,}[0-9]0*|9|8{2,}|7{2,}")
 
 
@@ -23,9 +24,9 @@ class GapCode:
 
 
 def find_gap_codes(column: str, cells: np.ndarray) -> list[GapCode]:
-    values, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
-    if not len(values) or max(counts[:OUTERMOST].max(), counts[-OUTERMOST:].max()) < 2:
+    if not _repeats_at_an_end(cells):
         return []
+    values, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
     # Each end is judged without what may be codes at the other.
     low, high = (
         len(list(takewhile(_is_customary, end[:4].tolist()))) for end in (values, values[::-1])
@@ -45,6 +46,16 @@ def without_codes(frame: pd.DataFrame, codes: Mapping[str, Sequence[float]]) -> 
     for name, cells in coded.items():
         frame[name] = cells.mask(cells.isin(codes[name]))
     return frame
+
+
+def _repeats_at_an_end(cells: np.ndarray) -> bool:
+    """Whether one of the outermost values recurs. Of a long column, only the tails are sorted."""
+    if len(cells) > 2 * PROBES:
+        probes = np.unique(cells[:: len(cells) // PROBES])
+        if len(probes := probes[~np.isnan(probes)]) >= OUTERMOST:
+            cells = cells[(cells <= probes[OUTERMOST - 1]) | (cells >= probes[-OUTERMOST])]
+    steps = np.diff(np.sort(cells[~np.isnan(cells)]))
+    return not (steps[:OUTERMOST].all() and steps[-OUTERMOST:].all())
 
 
 @lru_cache(4096)

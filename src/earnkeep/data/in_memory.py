@@ -21,18 +21,20 @@ def training_sample(
     groups: ArrayLike | None = None,
 ) -> Sample:
     """`typed` is as `parse_cells` gives it. The arrays outrank `weight` and `split.by`."""
-    frame = typed.reset_index(drop=True)
-    frame[TARGET] = _cells(y, "y", len(frame))
+    added = {TARGET: _cells(y, "y", len(typed))}
     if sample_weight is not None:
-        frame[WEIGHT] = _cells(sample_weight, "sample_weight", len(frame))
+        added[WEIGHT] = _cells(sample_weight, "sample_weight", len(typed))
         settings = settings.model_copy(update={"weight": WEIGHT})
     if groups is not None:
-        frame[GROUP] = pd.factorize(_cells(groups, "groups", len(frame)))[0].astype(float)
+        added[GROUP] = pd.Series(pd.factorize(_cells(groups, "groups", len(typed)))[0], dtype=float)
         grouped = settings.split.model_copy(update={"by": [GROUP], "order": None})
         settings = settings.model_copy(update={"split": grouped})
+    own = typed.drop(columns=list(added), errors="ignore").reset_index(drop=True)
+    frame = pd.concat([own, pd.DataFrame(added)], axis=1)
     parts = unsplit(frame, TARGET, settings)
     frame[TARGET] = parts.y
-    frame = frame.loc[parts.training.index]
+    if len(parts.training) < len(frame):
+        frame = frame.loc[parts.training.index]
     return Sample.of(frame, infer(frame, parts.target, settings, parts.training), parts.training)
 
 

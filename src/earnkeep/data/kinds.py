@@ -13,6 +13,7 @@ from earnkeep.data import derived
 from earnkeep.data.column import ANSWERS, Column, Kind, labels
 from earnkeep.errors import InputError
 
+FIRST_ROWS = 100
 # The last word of a name, where the column holds whole numbers.
 CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "class", "type", "category"}
 SERIAL_WORDS = {"pid", "key", "index", "rownames", "row", "no", "nr", "number", "serial"}
@@ -31,6 +32,10 @@ def judge(
     if not is_number or declared is Kind.NOMINAL:
         return _levelled(cells, declared is Kind.NOMINAL, settings)
     values = derived.as_numbers(cells)
+    # The first rows of most columns of measurements already show all that is asked below.
+    first = values[:FIRST_ROWS]
+    is_evident = (first % 1 > 0).any() and np.fmin.reduce(first) < np.fmax.reduce(first)
+    values = first if is_evident else values
     present = values[~np.isnan(values)]
     if not len(present):
         return Column(name, Kind.EMPTY), "every cell is empty"

@@ -40,7 +40,7 @@ class Parser:
 
     def plain(self, column: pd.Series) -> np.ndarray | None:
         """The values of a column in which no cell needs a second look."""
-        if types.is_datetime64_any_dtype(column.dtype):
+        if column.dtype.kind == "M" and types.is_datetime64_any_dtype(column.dtype):
             return dates.naive(column).to_numpy()
         if isinstance(column.dtype, pd.PeriodDtype):
             return self.plain(column.dt.to_timestamp())

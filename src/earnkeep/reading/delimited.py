@@ -22,7 +22,7 @@ from earnkeep import names
 from earnkeep.config import Read
 from earnkeep.errors import InputError
 from earnkeep.reading import dialect, layout, limits
-from earnkeep.reading.plain import plain_numbers
+from earnkeep.reading.plain import is_worded, plain_numbers
 from earnkeep.reading.remarks import Remark, remark
 
 _BLOCK = 2**22
@@ -156,7 +156,7 @@ def _survey(source: Path | bytes, read: Read) -> _File:
         position
         for row in body[:3]
         for position, cell in enumerate(row[:width])
-        if cell.strip("0123456789+-.eE") and cell not in read.missing
+        if is_worded(cell, read)
     }
     skipped = last_lines[start]
     return _File(

@@ -17,6 +17,7 @@ from earnkeep.reading.spelling import as_cell, is_gap, quantity, spell
 Array: TypeAlias = np.ndarray | ExtensionArray
 
 TOP_ROWS = 60
+GATHERED_ROWS = 2048  # few enough to stay in the cache
 NO_ROWS = "it has a header but no rows of data."
 
 
@@ -99,6 +100,23 @@ def refuse_words_under_header(cells: pd.DataFrame) -> None:
             " where the other rows hold numbers. If it is a row of units or questions, set"
             f" `read.skip_rows` to {rows}; if it is the header, set `read.header_row`."
         )
+
+
+def columns_of(cells: pd.DataFrame) -> list[pd.Series]:
+    """Those that lie strided in a tall array are gathered first, all in one pass over its rows."""
+    columns = [column for _, column in cells.items()]
+    if len(cells) <= GATHERED_ROWS:
+        return columns
+    floats = ((at, c.to_numpy()) for at, c in enumerate(columns) if c.dtype == np.float64)
+    strided = {at: values for at, values in floats if not values.flags.contiguous}
+    lines = np.empty((len(strided), len(cells)))
+    for start in range(0, len(cells), GATHERED_ROWS):
+        rows = slice(start, start + GATHERED_ROWS)
+        for line, values in zip(lines, strided.values(), strict=True):
+            line[rows] = values[rows]
+    for at, line in zip(strided, lines, strict=True):
+        columns[at] = pd.Series(line, cells.index, name=columns[at].name, copy=False)
+    return columns
 
 
 def frame_of(columns: Mapping[str, Array], rows: int) -> pd.DataFrame:

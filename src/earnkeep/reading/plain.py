@@ -13,13 +13,20 @@ from earnkeep.reading.spelling import MAYBE_WHOLE, SURELY_WHOLE
 
 def exact_floats(column: pd.Series, read: Read) -> np.ndarray | None:
     """The values of a column of plain numbers, unless one needs a closer look."""
-    if column.dtype == "str" and len(column):
-        return plain_numbers([pa.chunked_array(column).combine_chunks()], read)[0]
     if column.dtype.kind not in "fiu":
-        return None
+        if column.dtype != "str" or not len(column) or is_worded(column.array[0], read):
+            return None
+        return plain_numbers([pa.chunked_array(column).combine_chunks()], read)[0]
+    if column.dtype == np.float64:
+        return None if np.isinf(numbers := column.to_numpy()).any() else numbers
     numbers = column.to_numpy(np.float64, na_value=np.nan)
     too_large = np.inf if column.dtype.kind == "f" else 2**53
     return None if (np.abs(numbers) >= too_large).any() else numbers
+
+
+def is_worded(cell: object, read: Read) -> bool:
+    """Whether this one cell shows that its column is not all plain numbers."""
+    return isinstance(cell, str) and bool(cell.strip("0123456789+-.eE")) and cell not in read.missing
 
 
 def plain_numbers(columns: list[pa.Array], read: Read) -> list[np.ndarray | None]:

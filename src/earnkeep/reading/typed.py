@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,11 +15,12 @@ from earnkeep.reading import dates, numbers
 from earnkeep.reading.cells import Parser, has_fractions
 from earnkeep.reading.distinct import Distinct
 from earnkeep.reading.habit import Habit, Reading
-from earnkeep.reading.layout import Array, column_names, frame_of
+from earnkeep.reading.layout import Array, column_names, columns_of, frame_of
 from earnkeep.reading.remarks import Remark, RemarkKind, remark
 from earnkeep.reading.spelling import FEW, PLAIN_NUMBER, UNCOMPUTED, Cell, is_gap, spell
 
 MOST_REMEMBERED = 20  # of a column's odd cells
+TELLING_ROWS = 1000  # that are looked at for a decimal point
 _DIGIT = re.compile(r"\d")
 
 
@@ -38,9 +40,7 @@ class Typed:
     def __init__(self, cells: pd.DataFrame, read: Read, demands: Demands) -> None:
         self._parser = Parser(cells, read)
         header = dict.fromkeys(column_names(cells.columns))
-        self._cells = {
-            name: column for name, (_, column) in zip(header, cells.items(), strict=True)
-        }
+        self._cells = dict(zip(header, columns_of(cells), strict=True))
         self._as_text, self._as_values, self._strict, unwanted = (
             set(names.matching(listed, header))
             for listed in (demands.as_text, demands.as_values, demands.strict, demands.unwanted)
@@ -49,6 +49,7 @@ class Typed:
         self._needed = (set(wanted) - unwanted) | self._strict
         self._judged: dict[str, tuple[Distinct, Habit]] = {}
         self._remarkable: dict[str, tuple[Distinct, Reading]] = {}
+        self._plain: dict[str, np.ndarray] = {}
         self.habits: dict[str, Habit] = {}
 
         columns, faults = {}, []
@@ -80,6 +81,23 @@ class Typed:
                 except InputError:
                     if name in self._needed:
                         raise
+        for name, values in self._plain.items():
+            self._note_plain(name, values[rows[:TELLING_ROWS]])
+        for name, (cells, reading) in self._remarkable.items():
+            self._settle(cells.among(rows), reading, rows)
+
+    def _settle(self, cells: Distinct, reading: Reading, rows: np.ndarray) -> None:
+        """Remember no more of a column's spelling than `rows` show, if they can be read alone."""
+        name, habit, parser = cells.name, reading.habit, self._parser
+        may_be_plain = habit.kind == "number" and name not in parser.labels
+        if may_be_plain and (values := parser.plain(self._cells[name].iloc[rows])) is not None:
+            self._note_plain(name, values)
+            return
+        unsettled = habit._replace(decimal=None, day_first=None)
+        with suppress(InputError):
+            alone = reading if unsettled == habit else parser.apply(cells, unsettled)
+            if alone.values.items() <= reading.values.items():
+                self.habits[name] = alone.habit
 
     def _type(self, name: str, column: pd.Series) -> Array:
         parser, is_level = self._parser, name in self._as_text
@@ -87,7 +105,8 @@ class Typed:
             if is_level:
                 return parser.as_levels(name, column) if values.dtype.kind == "M" else values
             if not dates.may_be_compact(values):
-                self._note_plain(name, column, values)
+                self._plain[name] = values
+                self._note_plain(name, values)
                 return values
         cells = parser.distinct(name, column)
         refuse_uncomputed(cells)
@@ -96,11 +115,12 @@ class Typed:
         self._judged |= {name: (cells, habit)} if might_differ else {}
         return self._apply(cells, habit, is_checked=True)
 
-    def _note_plain(self, name: str, column: pd.Series, values: np.ndarray) -> None:
-        if column.dtype.kind == "m":
+    def _note_plain(self, name: str, values: np.ndarray) -> None:
+        self.habits.pop(name, None)
+        if self._cells[name].dtype.kind == "m":
             self.habits[name] = Habit("duration", clock_parts=[3])
-        elif values.dtype.kind == "f" and self._parser.separator and has_fractions(values[:1000]):
-            self.habits[name] = Habit(decimal=".")
+        elif values.dtype.kind == "f" and self._parser.separator:
+            self.habits[name] = Habit(decimal="." if has_fractions(values[:TELLING_ROWS]) else None)
 
     def _learn(self, cells: Distinct) -> Habit:
         name, labels = cells.name, self._parser.labels.get(cells.name)

@@ -21,7 +21,7 @@ LAYERS = [
     "reading linear",
     "catalogue provenance study words",
     "config",
-    "names",
+    "names table_files",
     "errors",
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer.split()}

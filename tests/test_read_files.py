@@ -225,3 +225,26 @@ def test_floats_are_exact_and_late_surprises_are_seen(saved, monkeypatch):
     assert table["x"].tolist() == [*values, 0.1]
     assert table["zip"].iloc[[0, -1]].tolist() == ["10000", "02134"]
     assert table["area"].tolist() == [*range(3000), 7]
+
+
+def test_a_folder_of_parquet_parts_is_one_table(tmp_path):
+    CLEAN[:1].astype({"price": int}).to_parquet(tmp_path / "part-2.parquet", index=False)
+    CLEAN[1:].iloc[:, ::-1].to_parquet(tmp_path / "part-10", index=False)
+    (tmp_path / "results").mkdir()
+    for other in ("_SUCCESS", ".part-2.parquet", "README", "results/noise.parquet"):
+        (tmp_path / other).write_text("no part of it")
+    assert_frame_equal(read_table(tmp_path), CLEAN)
+
+    CLEAN.assign(price="high").to_parquet(tmp_path / "part-11.parquet")
+    with pytest.raises(InputError, match="'price' as int64 and as double and as"):
+        read_table(tmp_path)
+    CLEAN.drop(columns="area").to_parquet(tmp_path / "part-11.parquet")
+    with pytest.raises(InputError, match="only one has the column 'area'"):
+        read_table(tmp_path)
+
+
+def test_the_folders_of_a_partitioned_table_are_columns(tmp_path):
+    table = CLEAN.assign(year=[2023, 2023, 2024, 2024])
+    table.to_parquet(tmp_path, partition_cols=["year", "town"], index=False)
+    found = read_table(tmp_path).sort_values("price", ignore_index=True)[list(table)]
+    assert_frame_equal(found, table.astype({"year": float}).sort_values("price", ignore_index=True))

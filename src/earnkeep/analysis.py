@@ -6,7 +6,7 @@ job of the workflow loads no more than that, and is run again only when that cod
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial, wraps
 from os import PathLike
 from pathlib import Path
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from earnkeep.answer.findings import Finding
     from earnkeep.answer.warnings import Checks
     from earnkeep.data.intake import Intake
-    from earnkeep.data.sample import Sample
+    from earnkeep.data.sample import Line, Sample
     from earnkeep.data.schema import Schema
     from earnkeep.data.target import Target
     from earnkeep.model.fitted import Model
@@ -181,14 +181,10 @@ class Analysis:
     def test_layout(self) -> pd.DataFrame:
         return self.intake.parts.test
 
-    def cells(self, rows: np.ndarray | None = None) -> pd.DataFrame:
-        """The training rows, or those at the positions `rows` among them."""
-        index = self.layout.index
-        return self.intake.table.loc[index if rows is None else index[rows]]
-
     @result
     def frame(self) -> pd.DataFrame:
-        return self.cells()
+        """The training rows."""
+        return self.intake.table.loc[self.layout.index]
 
     @result
     def test(self) -> pd.DataFrame:
@@ -221,7 +217,7 @@ class Analysis:
         noise = self.settings.noise
         return noise_blocks(self.split_study.facts["rows"], noise.columns, noise.seed)
 
-    def noise(self, layout: pd.DataFrame) -> list[np.ndarray]:
+    def noise(self, layout: pd.DataFrame) -> Sequence[Line]:
         """Each noise column, for the rows of `layout`."""
         import numpy as np
 
@@ -293,7 +289,7 @@ class Analysis:
 
         rows, test, model = self.test_sample, self.test, from_json(self.decision(name).model)
         if self.decision(name).facts["noise_kept"]:
-            noise = self.noise(self.test_layout)
+            noise = [line.take(rows.index) for line in self.noise(self.test_layout)]
             named = dict(zip(noise_names(len(noise), test), noise, strict=True))
             test = test.join(pd.DataFrame(named, test.index))
         return Scored(*score(model, test, rows, self.baseline_scores, self.settings.score))

@@ -1,6 +1,7 @@
 """What a dataset's results were made from."""
 
 import hashlib
+import os
 import platform
 from functools import cache
 from importlib import metadata
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from earnkeep.config import Dataset
+from earnkeep.table_files import files_of
 
 # The libraries whose version can change a result, by the name that imports them.
 LIBRARIES = {
@@ -37,6 +39,12 @@ def provenance(settings: Dataset, table: Path | None) -> dict[str, Any]:
 
 
 def sha256(path: Path) -> str:
+    """That of a folder is taken over each part's digest and name."""
+    if path.is_dir():
+        lines = (
+            f"{sha256(part)}  {part.relative_to(path).as_posix()}\n" for part in files_of(path)
+        )
+        return hashlib.sha256(os.fsencode("".join(lines))).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -14,6 +14,7 @@ from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
 from earnkeep.linear.basis import Basis
 from earnkeep.linear.fit import ridge
+from earnkeep.linear.problem import LARGE
 from earnkeep.linear.rows import times
 from earnkeep.model.fitted import Model
 from earnkeep.model.plain import plain_parts
@@ -47,8 +48,11 @@ class Baselines(NamedTuple):
 
 
 def baselines(training: Sample, settings: Settings, habits: Mapping[str, Any]) -> Baselines:
-    models = {name: lines.model(training) for name, lines in _fit(training, settings).items()}
+    prepared = Prepared.of(training.distinct(), settings)
+    models = {name: lines.model(training) for name, lines in _fit(prepared).items()}
     try:
+        if prepared.design.problem.is_large:
+            raise LeftOut(f"with more than {LARGE:,} terms, they are fitted only once")
         found = _in_folds(training, settings, list(models))
     except LeftOut as reason:
         facts: dict[str, Any] = {"left_out": str(reason)}
@@ -61,7 +65,7 @@ def baselines(training: Sample, settings: Settings, habits: Mapping[str, Any]) -
 
 def _in_folds(training: Sample, settings: Settings, models: list[str]) -> dict[str, Predictions]:
     pairs = list(folds(training, settings))
-    fitted = {id(inner): _fit(inner, settings) for inner, _ in pairs}
+    fitted = {id(inner): _fit(Prepared.of(inner.distinct(), settings)) for inner, _ in pairs}
 
     def predictor(name: str) -> Callable[[Sample, Sample], np.ndarray]:
         return lambda inner, held: fitted[id(inner)][name].predict(held)
@@ -104,11 +108,10 @@ def _reported(found: Predictions, settings: Settings) -> dict[str, Any]:
     return {key: scores[key] for key in REPORTED}
 
 
-def _fit(sample: Sample, settings: Settings) -> dict[str, Lines]:
-    prepared = Prepared.of(sample.distinct(), settings)
+def _fit(prepared: Prepared) -> dict[str, Lines]:
     design, preparation, models = prepared.design, prepared.preparation, {}
     terms, problem, response = np.arange(design.X.shape[1]), design.problem, design.response
-    if Basis(problem, terms).rank <= problem.max_rank:
+    if not problem.is_large and Basis(problem, terms).rank <= problem.max_rank:
         models["all_columns"] = Lines(preparation, *prepared.fit(terms))
     weights, intercept = ridge(problem)
     for _ in range(0 if response.is_least_squares else NEWTON_STEPS):

@@ -22,6 +22,7 @@ SETTINGS = {
 MOST_LEVELS = 255  # scikit-learn's limit; rarer ones count as gaps
 MOST_COLUMNS = 1000
 FEWEST_ROWS = 20
+BLOCK_ROWS = 2**13  # that stay in the cache while they go down every tree
 
 
 @dataclass(frozen=True)
@@ -67,15 +68,16 @@ class Boosting:
         return boosting
 
     def predict(self, held: Sample) -> np.ndarray:
-        X = self._matrix(held)
+        starts = range(0, len(held), BLOCK_ROWS)
+        blocks = (self._matrix(held, slice(start, start + BLOCK_ROWS)) for start in starts)
         with threadpool_limits(1):
             if hasattr(self.estimator, "predict_proba"):
-                return self.estimator.predict_proba(X)[:, 1]
-            predicted = self.estimator.predict(X) * held.exposure
+                return np.concatenate([self.estimator.predict_proba(X)[:, 1] for X in blocks])
+            predicted = np.concatenate([self.estimator.predict(X) for X in blocks]) * held.exposure
         return np.exp(predicted) if held.schema.transform == "log" else predicted
 
-    def _matrix(self, sample: Sample) -> np.ndarray:
-        values = sample.values(self.columns)
+    def _matrix(self, sample: Sample, rows: slice = slice(None)) -> np.ndarray:
+        values = sample.values(self.columns, rows)
         for at, common in self.commonest.items():
             values[at, ~np.isin(values[at], common)] = np.nan
         return values.T

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-BLOCK_CELLS = 2**23
+BLOCK_CELLS, BLOCK_ROWS = 2**23, 2**14  # so many rows still fit one page of Parquet
 
 
 def noise_blocks(rows: int, columns: int, seed: int) -> Iterator[np.ndarray]:
     """One array of shape (rows, columns) from `default_rng(seed)`, a block of rows at a time."""
-    generator, height = np.random.default_rng(seed), BLOCK_CELLS // max(columns, 1)
+    generator, height = np.random.default_rng(seed), min(BLOCK_CELLS // max(columns, 1), BLOCK_ROWS)
     for start in range(0, rows, height):
         yield generator.standard_normal((min(height, rows - start), columns))
 

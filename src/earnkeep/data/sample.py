@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,12 @@ from earnkeep.data.resample import Structure
 from earnkeep.data.schema import Schema
 from earnkeep.data.split import structure_of
 from earnkeep.errors import LeftOut
+
+
+class Line(Protocol):
+    """A column's numbers: an array, or whatever gives them up as one does."""
+
+    def take(self, rows: np.ndarray, /, *, out: Any = ..., mode: Any = ...) -> np.ndarray: ...
 
 
 def precedence(name: str) -> tuple[int, str]:
@@ -41,7 +47,7 @@ class Sample:
     columns: tuple[Column, ...]  # those in play
     index: np.ndarray  # the rows in play
     # These hold every row and column that was loaded, and are shared between samples.
-    cells: dict[str, np.ndarray]
+    cells: dict[str, Line]
     targets: np.ndarray
     layout: pd.DataFrame  # as split.Parts.training
     whole: Structure
@@ -65,7 +71,7 @@ class Sample:
         if schema.groups and schema.groups.key:
             key = np.array([cells[name] for name in schema.groups.key])
             whole = replace(whole, clusters=group_labels(key))
-        return cls(schema, columns, np.arange(len(y)), cells, y, layout, whole)
+        return cls(schema, columns, np.arange(len(y)), {**cells}, y, layout, whole)
 
     def __len__(self) -> int:
         return len(self.index)
@@ -160,7 +166,7 @@ class Sample:
         known = {column.name: column for column in (*self.schema.columns, *self.columns)}
         return replace(self, columns=tuple(known[name] for name in names))
 
-    def with_noise(self, noise: Sequence[np.ndarray]) -> Self:
+    def with_noise(self, noise: Sequence[Line]) -> Self:
         """Offer noise columns too, each given for every loaded row."""
         named = noise_names(len(noise), (column.name for column in self.schema.columns))
         columns = self.columns + tuple(Column(name, Kind.NOISE) for name in named)

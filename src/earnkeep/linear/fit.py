@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg import eigh
 
 from earnkeep.linear.basis import Basis
 from earnkeep.linear.criteria import criteria
-from earnkeep.linear.problem import DEPENDENT, GRAM_SAFE, Problem
+from earnkeep.linear.problem import DEPENDENT, GRAM_SAFE, GRAM_ZERO, Problem
 from earnkeep.linear.removals import Removals
 
 
@@ -51,15 +52,28 @@ def polished_fit(problem: Problem, X: np.ndarray, y: np.ndarray) -> Fit:
 
 def ridge(problem: Problem) -> tuple[np.ndarray, float]:
     """Weights and intercept on standardized terms, penalised by generalised cross-validation."""
-    left, singular, right = np.linalg.svd(problem.terms, full_matrices=False)
-    along = problem.target @ left
-    outside = np.square(problem.target - left @ along).sum()
+    singular, right, along = _spectrum(problem)
+    outside = np.square(problem.target - problem.terms @ (along / singular @ right)).sum()
     penalties = np.logspace(-10, 4, 57)[:, None]
     shrunk = singular**2 / (singular**2 + penalties)
     rss = outside + np.square(along * (1 - shrunk)).sum(axis=1)
     freedom = problem.rows - 1 - shrunk.sum(axis=1)
     # With less than one degree of freedom the criterion is 0 / 0.
     best = np.argmin(np.where(freedom >= 1, rss / np.maximum(freedom, 1) ** 2, np.inf))
-    steps = along * shrunk[best] / np.maximum(singular, DEPENDENT)
+    steps = along * shrunk[best] / singular
     weights, intercept = problem.in_units(steps @ right)
     return weights, float(intercept)
+
+
+def _spectrum(problem: Problem) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The singular values that are not zero, their right vectors, and the target along the left."""
+    terms = problem.terms
+    if problem.is_large and problem.rows > terms.shape[1]:
+        # Several times quicker, and blind only to directions that the least penalty wipes out.
+        squares, vectors = eigh(terms.T @ terms, overwrite_a=True, driver="evd")
+        first = np.searchsorted(squares, GRAM_ZERO)
+        singular, right = np.sqrt(squares[first:]), vectors[:, first:].T
+        return singular, right, right @ (problem.target @ terms) / singular
+    left, singular, right = np.linalg.svd(terms, full_matrices=False)
+    rank = np.count_nonzero(singular >= DEPENDENT)
+    return singular[:rank], right[:rank], problem.target @ left[:, :rank]

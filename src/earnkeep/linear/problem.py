@@ -20,6 +20,7 @@ DEPENDENT = 1e-9
 # A Gram matrix squares lengths, so it resolves a direction to 1e-16 / its squared length.
 GRAM_SAFE = 1e-5
 GRAM_ZERO = 1e-11
+LARGE = 1000  # directions. A model of them all takes time with the cube of their number
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,10 @@ class Problem:
     def max_rank(self) -> int:
         """The most directions that leave a residual degree of freedom."""
         return self.rows - 2
+
+    @property
+    def is_large(self) -> bool:
+        return min(self.terms.shape) > LARGE
 
     def only(self, kept: np.ndarray | slice) -> Self:
         """The problem of some of the terms."""

@@ -11,6 +11,7 @@ from earnkeep.catalogue import FIGURES
 from earnkeep.pipeline import paths
 from earnkeep.pipeline.steps import Step
 from earnkeep.provenance import LIBRARIES, sha256, version
+from earnkeep.table_files import files_of
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # Every job loads these two, but depends only on the parts that it uses.
@@ -60,12 +61,12 @@ def versions(libraries: Iterable[str], environment: Path | None) -> dict[str, st
 
 def table(path: Path) -> str | None:
     """Its content if it is small; else what changes whenever it is written or replaced."""
-    if not path.is_file():
+    if not (parts := {part.relative_to(path): part.stat() for part in files_of(path)}):
         return None
-    status = path.stat()
-    if status.st_size <= HASH_UP_TO:
+    if sum(status.st_size for status in parts.values()) <= HASH_UP_TO:
         return sha256(path)
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    marks = [(str(name), s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in parts.items()]
+    return _digest(ascii(marks).encode()).hex()
 
 
 @cache

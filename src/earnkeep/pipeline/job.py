@@ -1,7 +1,6 @@
 """One job: carry out an order, and leave a receipt. Failures go to the rule's log."""
 
 import errno
-import gc
 import logging
 from pathlib import Path
 from typing import Any
@@ -9,11 +8,9 @@ from typing import Any
 from earnkeep.config import Dataset
 from earnkeep.errors import InputError
 from earnkeep.pipeline import REFUSED, files, folders, paths
-from earnkeep.pipeline.paths import Key
 from earnkeep.pipeline.saved import SavedAnalysis
 
 NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
-OF_THE_COLUMNS: list[Key] = [("schema",), ("columns_study",), ("training",)]
 
 
 def run(order_file: str, receipt: str, log: str, part: str = "") -> bool:
@@ -43,13 +40,11 @@ def _carry_out(order: dict[str, Any], part: str) -> None:
         [tuple(part if word == paths.PART else word for word in key) for key in order[side]]
         for side in ("reads", "makes")
     )
-    first = [key for key in makes if key not in OF_THE_COLUMNS]
-    SavedAnalysis(table, settings, name, reads, first).save()
-    if first != makes:
-        gc.collect()  # the table is saved and let go, before the training rows are read back
-        analysis = SavedAnalysis(table, settings, name, first, OF_THE_COLUMNS)
+    analysis, reads_table = SavedAnalysis(table, settings, name, reads, makes), ("schema",) in makes
+    if reads_table:
         analysis.schema.roster.check(files.read(folders.named_columns(name)))
-        analysis.save()
+    analysis.save()
+    if reads_table:
         files.write(folders.roster(name), analysis.schema.roster._asdict())
 
 

@@ -17,7 +17,6 @@ FILES = {
     "remarks": "work/test_remarks.json",
     "target": "work/target.json",
     "layout": "work/layout.parquet",
-    "cells": "work/training.parquet",
     "test_layout": "work/test_layout.parquet",
     "test": "work/test.parquet",
     "schema": "work/schema.json",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -16,8 +16,9 @@ from earnkeep.pipeline.paths import Key
 from earnkeep.study import Study
 
 if TYPE_CHECKING:
-    import numpy as np
     import pandas as pd
+
+    from earnkeep.data.sample import Line
 
 T = TypeVar("T")
 
@@ -64,17 +65,10 @@ class SavedAnalysis(Analysis):
         (path,) = self._files(*key).values()
         return path
 
-    def cells(self, rows: np.ndarray | None = None) -> pd.DataFrame:
+    def noise(self, layout: pd.DataFrame) -> Sequence[Line]:
         from earnkeep.pipeline import store
 
-        index = self.layout.index
-        return store.read_rows(self._file("cells"), index if rows is None else index[rows], rows)
-
-    def noise(self, layout: pd.DataFrame) -> list[np.ndarray]:
-        from earnkeep.pipeline import store
-
-        columns = store.read_columns(self._file("noise"), layout["noise_row"].to_numpy())
-        return [cells.to_numpy() for _, cells in columns]
+        return store.map_noise(self._file("noise"), layout["noise_row"].to_numpy())
 
     def _load(self, key: Key) -> Any:
         parts = self._files(*key)
@@ -111,7 +105,7 @@ class SavedAnalysis(Analysis):
     def _save(self, key: Key) -> None:
         (name, *arguments), parts = key, paths.of(self.name, key)
         path, *others = parts.values()
-        if name in ("cells", "test", "training", "noise"):
+        if name in ("test", "training", "noise"):
             return self._save_rows(name, path)
         if name.endswith("_part"):
             return _write_part(path, getattr(self, name)(Part.named(*arguments)))
@@ -135,8 +129,7 @@ class SavedAnalysis(Analysis):
 
             store.write_lines(path, encoded(self.frame, self.schema))
         else:
-            layout = self.test_layout if name == "test" else self.layout
-            store.write_rows(path, self.intake.table, layout.index.to_numpy())
+            store.write_rows(path, self.intake.table, self.test_layout.index.to_numpy())
 
 
 def _write_part(path: str, studies: dict[str, Study]) -> None:

@@ -50,7 +50,7 @@ def _table(dataset: Dataset) -> Iterator[Step]:
     source = _keys("synthetic") if dataset.synthetic else []
     if source:
         yield Step("synthetic", source, [], ["synthetic"], is_local=True)
-    rows = _keys("habits", "remarks", "target", "cells", "test_layout", "test", "columns_study")
+    rows = _keys("habits", "remarks", "target", "test_layout", "test", "columns_study")
     reading = ["target", "read", *COLUMNS]
     yield Step("table", _keys(*TRAINING) + rows, source, reading, threads=2)
     noise = ["noise.columns", "noise.seed"]
@@ -68,7 +68,7 @@ def _answer(dataset: Dataset) -> Iterator[Step]:
         of_main + _studies("verdicts", "shortlist", "advice"),
         _keys(*TRAINING, "habits") + noise["main"],
         ["decisions.main", "resamples", *DECIDING],
-        priority=3,
+        priority=4,
     )
     for name in others:
         reads = _keys(*TRAINING, "habits") + noise[name]
@@ -78,7 +78,7 @@ def _answer(dataset: Dataset) -> Iterator[Step]:
         _keys("baselines") + _studies("scores", "twins"),
         _keys(*TRAINING, "habits"),
         ["read", "score", "twins", "halves", "thresholds.twin", *METHOD],
-        priority=1,
+        priority=3,  # `score` waits for it
     )
     scored: list[Key] = [("scored", name) for name in decisions if dataset.split.test]
     reads = _keys(*TRAINING, "test", "test_layout", "baselines") + max(noise.values())
@@ -87,7 +87,7 @@ def _answer(dataset: Dataset) -> Iterator[Step]:
         scored + _studies("decisions"),
         reads + [("decision", name) for name in decisions],
         ["decisions", "score", *METHOD],
-        priority=3,
+        priority=4,
     )
     if dataset.offers:
         offering = ["offers", "noise.seed", *SWEEPING, *METHOD]
@@ -123,7 +123,7 @@ def _figures(dataset: Dataset) -> Iterator[Step]:
             reads.append(("decision", "main"))
         makes: list[Key] = [("figure", f, t) for f in figures for t in dataset.figures.themes]
         labels = ["transform", "synthetic"]
-        yield Step(f"{group}_figures", makes, reads, labels, is_local=True, priority=1)
+        yield Step(f"{group}_figures", makes, reads, labels, is_local=True, priority=3)
 
 
 def _report(dataset: Dataset) -> Step:

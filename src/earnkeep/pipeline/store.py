@@ -1,13 +1,13 @@
 """Tall tables on disk, moved a few columns or rows at a time so that each is held once.
 
-Cells are kept in Parquet. The training rows are also kept as encoded numbers, a line for each
-column, which the studies map into memory: a job then pays only for the rows that it touches.
+The test rows are kept in Parquet, and the training rows as encoded numbers, a line for each column.
+The studies map those and the noise table into memory: a job pays only for the rows that it touches.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 BLOCK_CELLS = 2**24
+PAGE_HEADER_BYTES = 32  # one takes about 20, so a second page would show
 
 
 def write_rows(path: str, frame: pd.DataFrame, rows: np.ndarray) -> None:
@@ -28,33 +29,64 @@ def write_rows(path: str, frame: pd.DataFrame, rows: np.ndarray) -> None:
     _write_parquet(path, map(pa.table, tables))
 
 
-def write_noise(path: str, blocks: Iterable[np.ndarray]) -> None:
-    def column(line: np.ndarray) -> pa.Array:  # `pa.array` would import pandas, for half the job
-        return pa.Array.from_buffers(pa.float64(), len(line), [None, pa.py_buffer(line)])
-
-    lines = (list(map(column, block.T.copy())) for block in blocks)
-    _write_parquet(path, (pa.Table.from_arrays(each, noise_names(len(each))) for each in lines))
-
-
-def read_rows(path: str, index: pd.Index, rows: np.ndarray | None = None) -> pd.DataFrame:
-    """The table, or its `rows`, labelled with `index`."""
+def read_rows(path: str, index: pd.Index) -> pd.DataFrame:
     import pandas as pd
-
-    columns = {
-        name: cells.to_numpy() if cells.type == pa.float64() else cells.to_pandas().array
-        for name, cells in read_columns(path, rows)
-    }
-    return pd.DataFrame(columns, index=index, copy=False)
-
-
-def read_columns(path: str, rows: np.ndarray | None) -> Iterator[tuple[str, pa.ChunkedArray]]:
     from pyarrow.parquet import ParquetFile
 
     with ParquetFile(path) as file:
         # By position: a name with a dot in it would be taken for a nested field.
-        for position, name in enumerate(file.schema_arrow.names):
-            cells = file.reader.read_column(position)
-            yield name, cells if rows is None else cells.take(rows)
+        stored = enumerate(file.schema_arrow.names)
+        columns = {
+            name: cells.to_numpy() if cells.type == pa.float64() else cells.to_pandas().array
+            for name, cells in ((name, file.reader.read_column(at)) for at, name in stored)
+        }
+    return pd.DataFrame(columns, index=index, copy=False)
+
+
+def write_noise(path: str, blocks: Iterable[np.ndarray]) -> None:
+    """Each block is a row group, in which each column is one page with no gaps: see `map_noise`."""
+
+    def column(line: np.ndarray) -> pa.Array:  # `pa.array` would import pandas, for half the job
+        return pa.Array.from_buffers(pa.float64(), len(line), [None, pa.py_buffer(line)])
+
+    def table(block: np.ndarray) -> pa.Table:
+        fields = [pa.field(name, pa.float64(), False) for name in noise_names(block.shape[1])]
+        return pa.Table.from_arrays(list(map(column, block.T.copy())), schema=pa.schema(fields))
+
+    _write_parquet(path, map(table, blocks))
+
+
+def map_noise(path: str, rows: np.ndarray) -> list[MappedLine]:
+    """Each column, for these rows. Such a page is a short header, and then the bare numbers."""
+    from pyarrow.parquet import read_metadata
+
+    stored, content = read_metadata(path), pa.memory_map(path).read_buffer()
+    from_any_byte = np.ndarray((content.size - 7,), "<f8", content, strides=(1,))
+    origins, first = np.empty((stored.num_columns, stored.num_row_groups), np.int64), 0
+    for at, group in enumerate(map(stored.row_group, range(stored.num_row_groups))):
+        for line, chunk in zip(origins, map(group.column, range(len(origins))), strict=True):
+            header = chunk.total_compressed_size - 8 * group.num_rows
+            if not 0 < header <= PAGE_HEADER_BYTES:
+                raise ValueError(f"{path} is not as `write_noise` leaves it")
+            line[at] = chunk.data_page_offset + header - 8 * first
+        first += group.num_rows
+    height = stored.row_group(0).num_rows if len(origins) else 1
+    return [MappedLine(from_any_byte, line, height, rows) for line in origins]
+
+
+class MappedLine(NamedTuple):
+    """A column of a Parquet file, of which only the cells that are taken are read."""
+
+    from_any_byte: np.ndarray  # the number that starts at each byte of the file
+    origins: np.ndarray  # for each row group, the byte at which row 0 would start
+    height: int  # of a row group
+    rows: np.ndarray
+
+    def take(self, rows: np.ndarray, /, *, out: Any = None, mode: Any = None) -> np.ndarray:
+        stored = self.rows.take(rows)
+        places = self.origins.take(stored // self.height)
+        places += 8 * stored
+        return np.positive(self.from_any_byte[places], out=out)
 
 
 def write_lines(path: str, lines: Iterable[Sequence[float] | np.ndarray]) -> None:

@@ -4,12 +4,14 @@ import codecs
 import csv
 import re
 import statistics
-from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 import chardet
 import numpy as np
@@ -25,7 +27,10 @@ from earnkeep.reading import dialect, layout, limits
 from earnkeep.reading.plain import is_worded, plain_numbers
 from earnkeep.reading.remarks import Remark, remark
 
-_BLOCK = 2**22
+T = TypeVar("T")
+U = TypeVar("U")
+
+_BLOCK, _THREADS = 2**22, 2
 _BATCHES_A_BLOCK = 2
 # With every encoding on offer, a lone `é` or `£` is taken for Thai, Polish or Russian.
 _ENCODINGS = [
@@ -64,7 +69,7 @@ def delimited_blocks(path: Path, read: Read) -> Iterator[pd.DataFrame]:
     """The cells as text, some megabytes of the file at a time."""
     with _refusing_damage():
         file = _survey(path, read)
-        batches, header = _read_ahead(_batches(file)), None
+        batches, header = _batches(file), None
         while block := list(islice(batches, _BATCHES_A_BLOCK)):
             columns = [pd.array(cells, "str") for cells in pa.Table.from_batches(block).columns]
             is_whole = header is None and len(block) < _BATCHES_A_BLOCK
@@ -193,19 +198,26 @@ def _columns(file: _File, read: Read, text: Collection[int]) -> list[layout.Arra
     texts: dict[int, list[pa.Array]] = {position: [] for position in text}
     late = set()
     rows = 0
-    for batch in _read_ahead(_batches(file)):
-        cells = batch.columns
+
+    def convert(block: tuple[int, pa.RecordBatch]) -> tuple[pa.RecordBatch, list[int]]:
+        """Stores its plain numbers, and names the columns that turn out to hold something else."""
+        (first, batch), worded = block, []
         numeric = [position for position in range(file.width) if position not in texts]
-        converted = plain_numbers([cells[position] for position in numeric], read)
-        for i, values in zip(numeric, converted, strict=True):
-            if values is not None:
-                numbers[i, rows : rows + len(batch)] = values
-                continue
-            texts[i] = []
+        converted = plain_numbers(batch.select(numeric).columns, read)
+        for position, values in zip(numeric, converted, strict=True):
+            if values is None:
+                worded.append(position)
+            else:
+                numbers[position, first : first + len(batch)] = values
+        return batch, worded
+
+    for batch, worded in _in_threads(convert, _numbered(_batches(file))):
+        for position in set(worded) - texts.keys():
+            texts[position] = []
             if rows:
-                late.add(i)
+                late.add(position)
         for position, chunks in texts.items():
-            chunks.append(cells[position])
+            chunks.append(batch.column(position))
         rows += len(batch)
     if late:
         # These began as plain numbers, whose spelling was not kept.
@@ -221,13 +233,23 @@ def _columns(file: _File, read: Read, text: Collection[int]) -> list[layout.Arra
     ]
 
 
-def _read_ahead(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """Splits the next block into cells while the caller converts this one."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, batches, None)
-        while (batch := coming.result()) is not None:
-            coming = pool.submit(next, batches, None)
-            yield batch
+def _numbered(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[int, pa.RecordBatch]]:
+    """Each with the position of its first row."""
+    first = 0
+    for batch in batches:
+        yield first, batch
+        first += len(batch)
+
+
+def _in_threads(function: Callable[[T], U], blocks: Iterator[T]) -> Iterator[U]:
+    """As `map`, but the next block is split into cells while two others are converted."""
+    with ThreadPoolExecutor(_THREADS) as pool:
+        coming: deque[Future[U]] = deque()
+        for block in blocks:
+            coming.append(pool.submit(function, block))
+            if len(coming) > _THREADS:
+                yield coming.popleft().result()
+        yield from (future.result() for future in coming)
 
 
 def _batches(file: _File) -> Iterator[pa.RecordBatch]:

@@ -26,7 +26,9 @@ def exact_floats(column: pd.Series, read: Read) -> np.ndarray | None:
 
 def is_worded(cell: object, read: Read) -> bool:
     """Whether this one cell shows that its column is not all plain numbers."""
-    return isinstance(cell, str) and bool(cell.strip("0123456789+-.eE")) and cell not in read.missing
+    return (
+        isinstance(cell, str) and bool(cell.strip("0123456789+-.eE")) and cell not in read.missing
+    )
 
 
 def plain_numbers(columns: list[pa.Array], read: Read) -> list[np.ndarray | None]:

@@ -14,6 +14,7 @@ from earnkeep.reading import layout, limits, statistical, totals
 from earnkeep.reading.cells import Parser
 from earnkeep.reading.remarks import Remark
 from earnkeep.reading.typed import Demands, Typed
+from earnkeep.table_files import is_parquet
 
 Source: TypeAlias = Any  # a path; a pandas or polars DataFrame; an Arrow table
 
@@ -86,15 +87,15 @@ def _load(path: Path, read: Read) -> pd.DataFrame:
 
 def _reader_of_whole(path: Path) -> Callable[[Path, Read], pd.DataFrame] | None:
     """None for text. Goes by the first bytes, since extensions mislead, and imports late."""
-    if path.is_dir():
-        raise InputError("it is a folder. Name the table's file.")
-    limits.check_bytes(path.stat().st_size)
-    if path.stat().st_size == 0:
+    if not path.is_dir() and path.stat().st_size == 0:
         raise InputError("it is empty.")
+    if path.is_dir() or is_parquet(path):
+        from earnkeep.reading.parquet import read_parquet
+
+        return lambda path, _: read_parquet(path)
+    limits.check_bytes(path.stat().st_size)
     with path.open("rb") as file:
         start = file.read(32)
-    if start.startswith(b"PAR1\x15") or path.suffix.lower() == ".parquet":
-        return lambda path, _: _read_parquet(path)
     if reader := statistical.reader_for(start):
         return lambda path, read: statistical.read_statistical(path, reader, read.encoding)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -102,27 +103,3 @@ def _reader_of_whole(path: Path) -> Callable[[Path, Read], pd.DataFrame] | None:
 
         return read_workbook
     return None
-
-
-def _read_parquet(path: Path) -> pd.DataFrame:
-    from pyarrow.parquet import ParquetFile
-
-    with pa.OSFile(bytes(path)) as source:
-        file = ParquetFile(source, coerce_int96_timestamp_unit="us")
-        rows, fields = file.metadata.num_rows, file.schema_arrow.names
-        limits.check_shape(rows, len(fields))
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        limits.check_bytes(sum(group.total_byte_size for group in groups))
-        if rows == 0:
-            raise InputError(layout.NO_ROWS)
-        # pandas stores a nameless index under a name of its own making.
-        header = layout.column_names("" if f.startswith("__index_level_") else f for f in fields)
-        columns = {
-            name: file.reader.read_column(i).to_pandas(integer_object_nulls=True).array
-            for i, name in enumerate(header)
-        }
-        # Parquet itself keeps only categories of text.
-        for stored in (file.schema_arrow.pandas_metadata or {}).get("columns", []):
-            if stored["pandas_type"] == "categorical" and stored["field_name"] in columns:
-                columns[stored["field_name"]] = pd.Categorical(columns[stored["field_name"]])
-    return layout.frame_of(columns, rows)

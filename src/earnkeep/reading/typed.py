@@ -83,7 +83,7 @@ class Typed:
                         raise
         for name, values in self._plain.items():
             self._note_plain(name, values[rows[:TELLING_ROWS]])
-        for name, (cells, reading) in self._remarkable.items():
+        for cells, reading in self._remarkable.values():
             self._settle(cells.among(rows), reading, rows)
 
     def _settle(self, cells: Distinct, reading: Reading, rows: np.ndarray) -> None:

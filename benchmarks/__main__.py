@@ -1,4 +1,7 @@
-"""python -m benchmarks [PART ...] prints the tables of docs/benchmarks.md."""
+"""python -m benchmarks [PART ...] prints the tables of docs/benchmarks.md.
+
+`commands:NAME` runs one of `commands.BENCHMARKS` alone.
+"""
 
 import sys
 from importlib import import_module
@@ -17,7 +20,8 @@ def _ratio(ratio: float) -> str:
     return f"{ratio:,.{1 if ratio < 10 else 0}f}× faster"
 
 
-for part in sys.argv[1:] or TIMED + MEASURED:
+for wanted in sys.argv[1:] or TIMED + MEASURED:
+    part, *only = wanted.split(":")
     if part not in TIMED + MEASURED:
         sys.exit(f"choose from: {', '.join(TIMED + MEASURED)}")
     module = import_module(f"benchmarks.{part}")
@@ -26,6 +30,10 @@ for part in sys.argv[1:] or TIMED + MEASURED:
             print(line, flush=True)
         continue
     print("| Work | Peer | Ours | Peer's | Ratio |\n|---|---|---|---|---|")
-    for work, peer, ours, theirs in module.compare():
-        cells = [work, peer, _seconds(ours), _seconds(theirs), _ratio(theirs / ours)]
+    for work, peer, ours, theirs, in_bytes in module.compare(*only):
+        if in_bytes:
+            amounts = [f"{size / 1e6:,.0f} MB" for size in (ours, theirs)]
+            cells = [work, peer, *amounts, f"{ours / theirs:.2f}× its size"]
+        else:
+            cells = [work, peer, _seconds(ours), _seconds(theirs), _ratio(theirs / ours)]
         print(f"| {' | '.join(cells)} |", flush=True)

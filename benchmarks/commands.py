@@ -1,20 +1,25 @@
 """Whole commands, each from a cold process in an empty folder."""
 
+import compileall
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import chdir
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
+from contextlib import chdir, suppress
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import psutil
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.parquet
 import yaml
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
@@ -30,22 +35,37 @@ ROOT = Path(__file__).parents[1]
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "-j8", "--snakefile"]
 EARNKEEP = [sys.executable, "-m", "earnkeep"]
 ROW_COUNTS, REPEATS, CHECKED_K = [400, 800, 1200, 1600], 20, 20
+RELEASE = "EARNKEEP_RELEASE_CHECKOUT"
 
 
-def run(*command: object) -> tuple[float, float]:
-    """The wall time, and the peak memory in bytes of the largest process."""
-    start = time.perf_counter()
+class Cost(NamedTuple):
+    seconds: float
+    memory: float  # the most that one process held of its own, without the files that it maps
+
+
+def run(*command: object, **environment: str) -> Cost:
+    start, memory = time.perf_counter(), 0
     silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen(list(map(str, command)), **silent)
-    _, status, usage = os.wait4(process.pid, 0)
+    process = subprocess.Popen(list(map(str, command)), env=os.environ | environment, **silent)
+    with ThreadPoolExecutor(1) as pool:
+        ended = pool.submit(lambda: (process.wait(), time.perf_counter()))
+        while not wait([ended], timeout=0.2).done:
+            with suppress(psutil.Error):
+                top = psutil.Process(process.pid)
+                held = (each.memory_info() for each in [top, *top.children(recursive=True)])
+                memory = max(memory, *(each.rss - each.shared for each in held))
+    status, end = ended.result()
     assert status == 0, command
-    return time.perf_counter() - start, usage.ru_maxrss * 1024
+    return Cost(end - start, memory)
 
 
-def compare() -> Iterator[Comparison]:
-    for benchmark in (_nothing_to_do, _planning, _tall, _sweep):
+def compare(*names: str) -> Iterator[Comparison]:
+    if not BENCHMARKS.keys() >= set(names):
+        sys.exit(f"choose from: {', '.join(BENCHMARKS)}")
+    compileall.compile_dir(ROOT / "src", quiet=1)
+    for name in names or BENCHMARKS:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
-            yield from benchmark()
+            yield from BENCHMARKS[name]()
 
 
 def _nothing_to_do() -> Iterator[Comparison]:
@@ -103,32 +123,109 @@ def _plain_curve(sample: tuple[int, int]) -> float:
         return kbest_pipeline(CHECKED_K).fit(X, y).score(X, y)
 
 
-def _tall() -> Iterator[Comparison]:
-    for spelling, decimals in {"all digits": 17, "six decimals": 6}.items():
-        ours, peak = _analyse_tall("tall", 1_000_000, decimals)
-        theirs, _ = run(sys.executable, "-c", "import pandas; pandas.read_csv('tall.csv')")
-        work = f"Whole command, 1,000,000 × 100, {spelling}"
-        yield Comparison(work, "`pandas.read_csv` alone", ours, theirs)
-    small, small_peak = _analyse_tall("tenth", 100_000, 6)
-    print(f"Largest job: {peak / 8e8:.1f} × the table in float64,", file=sys.stderr, end=" ")
-    print(f"{peak / small_peak:.1f} × that on a tenth of the rows", file=sys.stderr)
-    yield Comparison("Ten times the rows", "ourselves on 100,000", ours, small)
-
-    ours, _ = run(*EARNKEEP, "predict", "results/tenth/decisions/main/model.json", "tenth.csv")
-    echo = "import pandas, sys; pandas.read_csv('tenth.csv').to_csv(sys.stdout)"
-    theirs, _ = run(sys.executable, "-c", echo)
-    yield Comparison("`earnkeep predict`, 100,000 × 100", "pandas, read and write", ours, theirs)
+def _small() -> Iterator[Comparison]:
+    if not (release := os.getenv(RELEASE)):
+        print(f"Skipped 500 rows: set {RELEASE} to a checkout of release 0.1.0", file=sys.stderr)
+        return
+    pyarrow.csv.write_csv(_numbers(500, 20), "small.csv")
+    sources = [str(Path(checkout, "src")) for checkout in (ROOT, release)]
+    compileall.compile_dir(sources[1], quiet=1)
+    times = [[_analyse("small.csv", PYTHONPATH=s).seconds for s in sources] for _ in range(3)]
+    yield Comparison("Whole command, 500 × 20", "release 0.1.0", *np.min(times, axis=0))
 
 
-def _analyse_tall(name: str, rows: int, decimals: int) -> tuple[float, float]:
-    with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts from its parent's
-        pool.submit(_write_tall, f"{name}.csv", rows, decimals).result()
-    shutil.rmtree(f"results/{name}", ignore_errors=True)
+def _tall(spelling: str, decimals: int) -> Iterator[Comparison]:
+    pyarrow.csv.write_csv(_numbers(1_000_000, 100, decimals), "tall.csv")
+    ours, work = _analyse("tall.csv"), f"1,000,000 × 100, {spelling}"
+    theirs = run(sys.executable, "-c", "import pandas; pandas.read_csv('tall.csv')").seconds
+    yield Comparison(f"Whole command, {work}", "`pandas.read_csv` alone", ours.seconds, theirs)
+    yield Comparison(f"Largest job, {work}", "the table as float64", ours.memory, 8e8, True)
+    if decimals == 6:
+        pyarrow.csv.write_csv(_numbers(100_000, 100), "tenth.csv")
+        tenth = _analyse("tenth.csv").seconds
+        yield Comparison("Ten times the rows", "ourselves on 100,000", ours.seconds, tenth)
+
+
+def _levels() -> Iterator[Comparison]:
+    random = np.random.default_rng(0)
+    codes = random.integers(100, size=(40, 50_000))
+    y = sum(random.normal(size=100)[line] for line in codes[:5]) + random.normal(size=50_000)
+    columns = {f"c{i}": np.char.add("L", line.astype(str)) for i, line in enumerate(codes)}
+    pd.DataFrame(columns | {"y": y.round(6)}).to_csv("levels.csv", index=False)
+    ours, work = _analyse("levels.csv"), "50,000 × 40 columns of 100 levels"
+    X = np.hstack([np.eye(100)[line] for line in codes])
+    theirs, _ = best_time(lambda: X.T @ X)
+    yield Comparison(f"Whole command, {work}", "one dense `X.T @ X`", ours.seconds, theirs)
+    yield Comparison(f"Largest job, {work}", "the limit", ours.memory, 2e9, True)
+
+
+def _parquet() -> Iterator[Comparison]:
+    """A folder of twenty parts, beside one of two."""
+    for name, parts in {"whole": 20, "tenth": 2}.items():
+        Path(name).mkdir()
+        for part in range(parts):
+            pyarrow.parquet.write_table(
+                _numbers(1_000_000, 30, seed=part), f"{name}/{part}.parquet"
+            )
+    tenth, ours, work = _analyse("tenth"), _analyse("whole"), "Parquet of 20,000,000 × 30"
+    yield Comparison(f"Whole command, {work}", "ourselves on a tenth", ours.seconds, tenth.seconds)
+    yield Comparison(f"Largest job, {work}", "the limit", ours.memory, 2e9, True)
+
+
+def _wide() -> Iterator[Comparison]:
+    pyarrow.csv.write_csv(_numbers(40, 20_000), "wide.csv")
+    ours = _analyse("wide.csv")
+    print(f"40 × 20,000 takes {ours.seconds:.0f} s", file=sys.stderr)
+    yield Comparison("Largest job, 40 × 20,000", "the limit", ours.memory, 1e9, True)
+
+
+def _predict() -> Iterator[Comparison]:
+    for rows, columns in [(100_000, 100), (2_000_000, 20)]:
+        pyarrow.csv.write_csv(_numbers(2000, columns, seed=1), "known.csv")
+        pyarrow.csv.write_csv(_numbers(rows, columns), "new.csv")
+        model = "results/known/decisions/main/model.json"
+        _analyse("known.csv", model)
+        ours = run(*EARNKEEP, "predict", model, "new.csv")
+        echo = "import pandas, sys; pandas.read_csv('new.csv').to_csv(sys.stdout)"
+        theirs = run(sys.executable, "-c", echo).seconds
+        work = f"`earnkeep predict`, {rows:,} × {columns}"
+        yield Comparison(work, "pandas, read and write", ours.seconds, theirs)
+        yield Comparison(f"Memory of {work}", "the limit", ours.memory, 5e8, True)
+
+
+def _disk() -> Iterator[Comparison]:
+    pyarrow.csv.write_csv(table := _numbers(200_000, 30), "table.csv")
+    _analyse("table.csv")
+    kept = (p for p in Path().rglob("*") if p.name not in ("table.csv", "noise.parquet"))
+    size = sum(path.stat().st_size for path in kept if path.is_file())
+    work = "Disk, 200,000 × 30, besides the noise table"
+    yield Comparison(work, "the table as float64", size, table.nbytes, True)
+
+
+def _analyse(table: str, *targets: str, **environment: str) -> Cost:
+    for made in ("results", "figures", ".earnkeep", ".snakemake"):
+        shutil.rmtree(made, ignore_errors=True)
     os.sync()
-    return run(*EARNKEEP, "run", f"{name}.csv", "--target", "y")
+    return run(*EARNKEEP, "run", table, "--target", "y", *targets, **environment)
 
 
-def _write_tall(path: str, rows: int, decimals: int) -> None:
-    X, y = planted(rows, 99)
-    columns = {f"x{i}": values for i, values in enumerate(X.T)} | {"y": y}
-    pyarrow.csv.write_csv(pa.table({k: v.round(decimals) for k, v in columns.items()}), path)
+def _numbers(rows: int, columns: int, decimals: int = 6, seed: int = 0) -> pa.Table:
+    """A synthetic table. Its last column is the target."""
+    X, y = planted(rows, columns - 1, seed)
+    named = {f"x{i}": values for i, values in enumerate(X.T)} | {"y": y}
+    return pa.table({name: values.round(decimals) for name, values in named.items()})
+
+
+BENCHMARKS: dict[str, Callable[[], Iterator[Comparison]]] = {
+    "idle": _nothing_to_do,
+    "planning": _planning,
+    "small": _small,
+    "tall": partial(_tall, "six decimals", 6),
+    "tall_digits": partial(_tall, "all digits", 17),
+    "levels": _levels,
+    "parquet": _parquet,
+    "wide": _wide,
+    "predict": _predict,
+    "disk": _disk,
+    "sweep": _sweep,
+}

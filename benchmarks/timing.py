@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 class Comparison(NamedTuple):
     work: str
     peer: str
-    ours_seconds: float
-    peer_seconds: float
+    ours: float
+    theirs: float
+    in_bytes: bool = False  # or else in seconds
 
 
 def best_time(function: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:

@@ -1,17 +1,42 @@
 from snakemake.iocontainers import Wildcards
 
 from earnkeep.config import Dataset
+from earnkeep.pipeline import files, paths
 from earnkeep.pipeline.resources import needs
+from earnkeep.pipeline.steps import steps
+
+DATASET = Dataset(path="t.csv", target="y")
+FEW, MANY = (Wildcards(fromdict={"repeats": repeats}) for repeats in ("0-0", "0-99"))
+
+
+def asks(step, table=None):
+    return needs("t", DATASET, table, next(s for s in steps(DATASET) if s.name == step))
+
+
+def gigabyte(path):
+    with path.open("wb") as file:
+        file.truncate(2**30)
+    return path
 
 
 def test_memory_and_time_follow_the_input_the_repeats_and_the_attempt(tmp_path):
-    asks = needs(Dataset(path="t.csv", target="y"), None)
-    memory, minutes = asks["mem_mb"], asks["runtime"]
-    few, many = (Wildcards(fromdict={"repeats": r}) for r in ("0-0", "0-99"))
-    with (tmp_path / "large").open("wb") as file:
-        file.truncate(2**30)
-    large = [str(tmp_path / "large")]
-    assert memory(few, [], 1) < 1100 < 4000 < memory(few, large, 1)
-    assert minutes(few, [], 1) < minutes(few, large, 1) < minutes(many, large, 1)
+    memory, minutes = asks("sweep_part").values()
+    large = [str(gigabyte(tmp_path / "large"))]
+    assert memory(FEW, [], 1) < 1100 < 2000 < memory(FEW, large, 1)
+    assert minutes(FEW, [], 1) < minutes(FEW, large, 1) < minutes(MANY, large, 1)
     for ask in (memory, minutes):
-        assert ask(few, large, 3) == 4 * ask(few, large, 1)
+        assert ask(FEW, large, 3) == 4 * ask(FEW, large, 1)
+
+
+def test_only_the_job_that_reads_a_large_table_asks_for_room_for_it(tmp_path):
+    table = gigabyte(tmp_path / "t.csv")
+    reading, showing = (asks(step, table)["mem_mb"](FEW, [], 1) for step in ("table", "report"))
+    assert showing < 1100 < 4000 < reading
+
+
+def test_memory_follows_the_terms_of_a_small_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files.write(paths.of("t", ("split_study",))["facts"], {"rows": 50_000})
+    files.write(paths.of("t", ("columns_study",))["facts"], {"candidates": 100, "terms": 10_000})
+    assert asks("report")["mem_mb"](FEW, [], 1) < 1100
+    assert asks("studies")["mem_mb"](FEW, [], 1) > 6 * 8 * 10_000**2 / 2**20

@@ -9,7 +9,7 @@ from earnkeep.config import Dataset
 from earnkeep.data import derived
 from earnkeep.data.column import USABLE
 from earnkeep.data.gap_codes import without_codes
-from earnkeep.data.infer import infer
+from earnkeep.data.infer import count_terms, infer
 from earnkeep.data.schema import Schema
 from earnkeep.data.target import Target
 
@@ -19,13 +19,13 @@ def columns(
 ) -> tuple[Schema, pd.DataFrame, dict[str, Any]]:
     schema = infer(training, target, settings, layout)
     frame = derived.with_derived(without_codes(training, schema.gap_codes), schema.derived)
-    offered = set(schema.candidates)
+    offered, gaps = set(schema.candidates), (len(frame) - frame.count()).to_dict()
     table = pd.DataFrame(
         [
             (
                 c.name,
                 c.kind,
-                frame[c.name].isna().sum(),
+                gaps[c.name],
                 len(c.levels),
                 schema.notes[c.name],
                 c.name in offered,
@@ -34,8 +34,10 @@ def columns(
         ],
         columns=["column", "kind", "missing", "levels", "note", "candidate"],
     )
+    usable = [c for c in schema.columns if c.kind in USABLE and c.name in offered]
     facts = {
-        "candidates": sum(c.kind in USABLE and c.name in offered for c in schema.columns),
+        "candidates": len(usable),
+        "terms": count_terms(usable, settings.max_levels),
         "gap_codes": [asdict(code) for code in schema.codes],
         "groups": schema.groups and asdict(schema.groups),
     }

@@ -125,13 +125,16 @@ def _check_target(codes: list[GapCode]) -> None:
     )
 
 
+def count_terms(usable: list[Column], max_levels: int) -> int:
+    return sum(min(len(c.levels), max_levels) if c.kind in CATEGORIES else 1 for c in usable)
+
+
 def _check_size(candidates: list[Column], max_levels: int) -> None:
     usable = [column for column in candidates if column.kind in USABLE]
     if not usable:
         aside = names.in_words(f"{column.name} ({column.kind})" for column in candidates)
         raise InputError(f"there is no column to choose from beside the target. {aside}".strip())
-    terms = sum(min(len(c.levels), max_levels) if c.kind in CATEGORIES else 1 for c in usable)
-    if terms > MAX_TERMS:
+    if (terms := count_terms(usable, max_levels)) > MAX_TERMS:
         raise InputError(
             f"the columns make {terms:,} terms, and the limit is {MAX_TERMS:,}."
             " Narrow them with `columns`, `drop` or `max_levels`."

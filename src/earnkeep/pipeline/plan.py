@@ -37,7 +37,9 @@ class Rule:
         self.log = f"results/{dataset}/logs/{job}.log"
         self.receipt = (folders.STATE / dataset / f"{job}.json").as_posix()
         self.reads, self.makes = (paths.every(dataset, keys) for keys in (step.reads, step.makes))
-        self.resources = resources.needs(plan.datasets[dataset], plan.tables.get(dataset))
+        self.resources = resources.needs(
+            dataset, plan.datasets[dataset], plan.tables.get(dataset), step
+        )
         self.wanted: set[Path] = set()  # the receipts of the jobs that this run's targets need
         self._text = files.to_json(plan.order(dataset, step)).encode()
         self._order = ORDERS / f"{hashlib.sha256(self._text).hexdigest()[:20]}.json"

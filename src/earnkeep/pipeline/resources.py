@@ -1,34 +1,73 @@
-"""What a job asks of a cluster: more for larger inputs, and twice as much on each retry."""
+"""What a job asks of a cluster: more for a larger table, and twice as much on each retry."""
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from earnkeep.config import Dataset
+from earnkeep.pipeline import files, paths
+from earnkeep.pipeline.steps import Step
+from earnkeep.table_files import files_of
 
 BASE_MB, BASE_MINUTES = 1000, 10
-COPIES = 3  # of its inputs, that a job may hold at once
 MB_A_MINUTE = 50
+TABLES = 3  # copies of the whole table, that the job which reads it may hold
+ROW_BYTES = 250  # of the layout, the target, predictions and the like
+FACTORS = 8  # matrices of terms × terms, or rows × terms where the rows are fewer
+SEARCHED = 3  # copies of the terms of `study_rows` rows, with their curves
 
 
-def needs(dataset: Dataset, table: Path | None) -> dict[str, Callable[..., int]]:
+class Size(NamedTuple):
+    rows: int = 0
+    columns: int = 0
+    terms: int = 0
+
+
+def needs(
+    name: str, dataset: Dataset, table: Path | None, step: Step
+) -> dict[str, Callable[..., int]]:
+    """A job's own numbers are known once the table is read, which is before it is submitted."""
+    raw = _raw_bytes(dataset, table) if step.name == "table" else 0
+
     def mem_mb(wildcards: Any, input: Any, attempt: int) -> int:
-        return math.ceil(BASE_MB + COPIES * _size_mb(dataset, table, input)) * 2 ** (attempt - 1)
+        held = TABLES * raw + _bytes(input)
+        if ("training",) in step.reads:
+            rows, columns, terms = _size(name)
+            cells = FACTORS * min(rows, terms) * terms
+            cells += SEARCHED * min(rows, dataset.study_rows) * columns
+            held += ROW_BYTES * rows + 8 * cells
+        return math.ceil(BASE_MB + held / 2**20) * 2 ** (attempt - 1)
 
     def runtime(wildcards: Any, input: Any, attempt: int) -> int:
         first, last = map(int, wildcards.get("repeats", "0-0").split("-"))
-        a_repeat = 0.1 + _size_mb(dataset, table, input) / MB_A_MINUTE
+        a_repeat = 0.1 + (raw + _bytes(input)) / 2**20 / MB_A_MINUTE
         return math.ceil(BASE_MINUTES + a_repeat * (last - first + 1)) * 2 ** (attempt - 1)
 
     return {"mem_mb": mem_mb, "runtime": runtime}
 
 
-def _size_mb(dataset: Dataset, table: Path | None, input: Any) -> float:
-    """The raw table stands in for inputs that are smaller, or not yet made."""
-    made = sum(path.stat().st_size for path in map(Path, input) if path.is_file())
-    raw = 100 * dataset.synthetic.rows if dataset.synthetic else 0
-    if table and table.is_file():
-        is_packed = table.suffix.lower() not in (".csv", ".tsv", ".txt")
-        raw = table.stat().st_size * (10 if is_packed else 2)
-    return max(made, raw) / 2**20
+def _bytes(names: Any) -> int:
+    return sum(path.stat().st_size for path in map(Path, names) if path.is_file())
+
+
+def _raw_bytes(dataset: Dataset, table: Path | None) -> int:
+    """A guess at the table's size in memory."""
+    if table is None:
+        return 100 * dataset.synthetic.rows if dataset.synthetic else 0
+    is_text = table.suffix.lower() in (".csv", ".tsv", ".txt")
+    return _bytes(files_of(table)) * (2 if is_text else 5)
+
+
+def _size(name: str) -> Size:
+    split, columns = (Path(paths.of(name, (f"{s}_study",))["facts"]) for s in ("split", "columns"))
+    if not (split.is_file() and columns.is_file()):
+        return Size()
+    return _read_size(split, columns, columns.stat().st_mtime_ns)
+
+
+@lru_cache
+def _read_size(split: Path, columns: Path, _changed: int) -> Size:
+    facts = files.read(split) | files.read(columns)
+    return Size(facts["rows"], facts["candidates"], facts.get("terms", 0))

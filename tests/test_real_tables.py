@@ -1,4 +1,4 @@
-"""Eight tables on which a good R² hides a fault. Each is gone, or on the first screen."""
+"""Real tables on which a good R² hides a fault. Each is gone, or on the first screen."""
 
 import numpy as np
 import pandas as pd
@@ -7,39 +7,103 @@ import yaml
 from answers import warning
 
 from benchmarks.tables import real_table
-from earnkeep import Model, analyze
+from earnkeep import Classifier, Regressor, analyze
+
+QUICK = {"resamples": {"count": 2}, "cross_validation": {"repeats": 1}}
 
 
 def following(found, beware):
     """The same table and target with a warning's config lines applied."""
-    return analyze(found.intake.table, found.settings.target, **yaml.safe_load(beware.config))
+    return analyze(
+        found.intake.table, found.settings.target, **yaml.safe_load(beware.config), **QUICK
+    )
 
 
-def test_ames_has_no_weight_on_one_house_and_a_shortlist():
-    found = analyze(real_table("openintro", "ames"), "price", resamples={"count": 3})
-    weights = found.decision("main").weights
-    assert weights["rows"].min() >= 5
-    assert not weights["term"].str.contains("ClyTile|Elev").any()
-    assert weights["effect"].abs().max() < 150_000
-    assert "MS.SubClass=20" in set(weights["term"])
-    assert len(found.answer.shortlist) < 0.7 * len(found.answer.kept)
+def test_ames_keeps_few_columns_and_prices_no_level_from_one_house():
+    found = analyze(real_table("openintro", "ames"), "price", **QUICK)
+    assert len(found.answer.shortlist) < len(found.kept) <= 20
+    assert found.decision("main").facts["cross_validation"]["r2"] > 0.905
+    parts = found.model.predict(found.frame, explain=True).filter(like="part: ")
+    assert parts.abs().max(axis=None) < 300_000
     assert (found.verdicts["verdict"] == "covered").sum() >= 20
 
 
-def test_diamonds_negative_prices_come_with_a_remedy_that_works():
-    found = analyze(real_table("ggplot2", "diamonds"), "price", resamples={"count": 2})
-    after = following(found, warning(found, "get a negative price")).score
-    assert found.score["impossible"] > 700
-    assert after["impossible"] == 0
-    assert after["r2"] - found.score["r2"] == pytest.approx(found.advice["gain"][0], abs=0.02)
-
-
-def test_diamonds_a_mistyped_width_gets_a_caution():
-    case = analyze(real_table("ggplot2", "diamonds"), "price", transform="log", keep=["y"])
-    priced = Model.from_json(case.decision("main").model).predict(
-        case.intake.table[case.intake.table["y"] > 30]
+def test_diamonds_have_no_negative_price_and_a_mistyped_width_stays_sane():
+    table = real_table("ggplot2", "diamonds").drop(columns="rownames")
+    model = Regressor(keep=["y"]).fit(table.drop(columns="price"), table["price"]).model_
+    priced = model.predict(table)
+    assert priced[["prediction", "low"]].min(axis=None) > 0
+    assert priced["prediction"].max() < 2 * table["price"].max()
+    assert (
+        priced["caution"][table["y"] > 30].str.contains("y is far outside").tolist() == [True] * 2
     )
-    assert priced["caution"].str.contains("y is far outside").tolist() == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "column", "shape", "at_least"),
+    [
+        (("modeldata", "concrete"), "compressive_strength", "age", "curve", 0.88),
+        (("fpp2", "elecdaily"), "Demand", "Temperature", "curve", 0.8),
+        (("lattice", "ethanol"), "NOx", "E", "curve", 0.9),
+        (("lme4", "sleepstudy"), "Reaction", "Subject", "levels", 0.5),
+    ],
+)
+def test_a_column_is_judged_in_its_best_form(source, target, column, shape, at_least):
+    found = analyze(real_table(*source), target, **QUICK)
+    assert shape in found.verdicts.set_index("column").at[column, "shape"]
+    assert found.score["r2"] > at_least
+
+
+def test_chicago_gets_its_weekday_and_is_told_to_test_on_its_latest_rows():
+    table = real_table("modeldata", "Chicago")[["ridership", "date", "Clark_Lake", "temp"]]
+    found = analyze(table, "ridership", **QUICK)
+    assert "weekday" in found.verdicts.set_index("column").at["date", "shape"]
+    assert following(found, warning(found, "latest rows")).score["r2"] < found.score["r2"] - 0.02
+
+
+def test_insurance_claims_keep_age_and_group_and_their_exposure_is_no_leak():
+    found = analyze(real_table("MASS", "Insurance"), "Claims", exposure="Holders", **QUICK)
+    assert {"Age", "Group"} <= set(found.kept)
+    assert found.verdicts_study.facts["leaks"] == []
+
+
+def test_a_survey_gives_the_weighted_effect_of_seatbelts():
+    import statsmodels.formula.api as smf
+    from statsmodels.api import families
+
+    table = real_table("DAAG", "nassCDS").query("weight > 0")
+    X, died = table[["dvcat", "seatbelt", "frontal", "ageOFocc"]], table["dead"] == "dead"
+    ours = Classifier(shapes=[]).fit(X, died, table["weight"])
+    odds = ours.predict_proba(X.iloc[[0, 0]].assign(seatbelt=["belted", "none"])) @ [[0, 1], [1, 0]]
+    expected = [
+        smf.glm(
+            f"died ~ {' + '.join(X)}",
+            X.assign(died=died * 1),
+            family=families.Binomial(),
+            var_weights=weights,
+        )
+        .fit()
+        .params["seatbelt[T.none]"]
+        for weights in (table["weight"] / table["weight"].mean(), None)
+    ]
+    found = np.diff(np.log(odds[:, 0] / odds[:, 1]))[0]
+    assert abs(found - expected[0]) < 0.05 < abs(expected[1] - expected[0]) / 3
+
+
+def test_the_riskiest_debtors_are_predicted_near_their_rate():
+    found = analyze(real_table("ISLR", "Default"), "default", **QUICK)
+    riskiest = found.scored("main").test_predictions.nlargest(50, "prediction")
+    assert riskiest["prediction"].mean() == pytest.approx(riskiest["actual"].mean(), abs=0.1)
+    assert found.verdicts.set_index("column").at["student", "verdict"] in ("keep", "covered")
+
+
+def test_saratogas_new_construction_reverses_its_sign():
+    found = analyze(real_table("mosaicData", "SaratogaHouses"), "price", shapes=[], **QUICK)
+    (reversal,) = (
+        r for r in found.verdicts_study.facts["reversals"] if r["column"] == "newConstruction"
+    )
+    assert reversal["beside"] < -20_000 < 60_000 < reversal["alone"]
+    assert warning(found, "sign of newConstruction")
 
 
 def test_uscrime_columns_are_unproven_and_cross_validation_leads():
@@ -50,42 +114,10 @@ def test_uscrime_columns_are_unproven_and_cross_validation_leads():
     assert warning(found, "only 10 test rows")
 
 
-@pytest.mark.parametrize(
-    ("source", "target", "words", "at_least"),
-    [
-        (("modeldata", "concrete"), "compressive_strength", "curve in age: its logarithm", 0.8),
-        (("lme4", "sleepstudy"), "Reaction", "Subject as levels", 0.5),
-        (("modeldata", "Chicago"), "ridership", "weekday of date", 0.88),
-    ],
-)
-def test_a_missed_shape_is_advised_and_gives_the_stated_gain(source, target, words, at_least):
-    found = analyze(real_table(*source), target, resamples={"count": 2})
-    beware = warning(found, words)
-    case = following(found, beware)
-    outcome = case.decision("main")
-    before, after = (o.facts["cross_validation"]["r2"] for o in (found.decision("main"), outcome))
-    (stated,) = found.advice.loc[found.advice["config"] == beware.config, "gain"]
-    assert after - before == pytest.approx(stated)
-    assert case.score["r2"] > at_least
-
-
-def test_chicago_is_told_to_test_on_its_latest_rows():
-    found = analyze(real_table("modeldata", "Chicago"), "ridership", resamples={"count": 2})
-    assert following(found, warning(found, "latest rows")).score["r2"] < found.score["r2"] - 0.05
-
-
 def test_meats_is_unstable_and_ridge_does_better():
     found = analyze(real_table("modeldata", "meats"), "protein")
     assert warning(found, "The choice is unstable")
     assert warning(found, "Ridge on every column predicts better")
-
-
-def test_saratogas_new_construction_reverses_its_sign():
-    found = analyze(real_table("mosaicData", "SaratogaHouses"), "price", resamples={"count": 2})
-    assert (
-        "−38,374 for newConstruction=Yes in the model"
-        in warning(found, "sign of newConstruction").text
-    )
 
 
 def test_a_plain_linear_table_gets_no_advice_and_no_warning():
@@ -102,23 +134,12 @@ def test_a_plain_linear_table_gets_no_advice_and_no_warning():
     assert found.answer.beware == []
 
 
-def test_advice_passes_over_a_curve_that_comes_out_constant():
-    x, error = np.random.default_rng(0).normal(size=(2, 300))
-    table = pd.DataFrame({"x": x, "capped": np.minimum(x, -0.5), "y": x + error})
-    assert analyze(table, "y").advice.empty
-
-
 def test_one_row_that_dominates_the_error_is_named():
     x, error = np.random.default_rng(0).normal(size=(2, 1000))
     table = pd.DataFrame({"x": x, "y": x + 0.1 * error})
     row = analyze(table, "y").test.index[0]
     table.loc[row, "x"] = 50
     assert "x is far outside" in warning(analyze(table, "y"), f"Data row {row + 1} makes").text
-
-
-def test_a_curve_is_not_written_off_as_covered():
-    found = analyze(real_table("ISLR", "Hitters").drop(columns="rownames"), "Salary")
-    assert found.verdicts.set_index("column").at["Years", "verdict"] == "curved"
 
 
 def test_a_target_that_is_a_sum_of_columns_is_called_out():

@@ -54,7 +54,7 @@ class Survey:
         self.levels = {
             name: feature
             for name, kind in self.kinds.items()
-            if kind in CATEGORIES
+            if kind in CATEGORIES and not np.isnan(terms.cells[name]).all()
             for feature in [levels(name, terms.cells)]
             if np.count_nonzero(self._counts(feature) >= least) >= 2
         }

@@ -11,7 +11,7 @@ from earnkeep.data.wild import most_wild, tamed
 from earnkeep.model.families import FAMILIES, Family
 from earnkeep.model.links import IDENTITY, ROOT, Link
 
-FAR_RESIDUAL = 3.5  # standard deviations
+FAR_RESIDUAL = 2.8  # standard deviations
 EXACT = 1e-14  # of the target's variance: the dispersion of a perfect fit
 
 

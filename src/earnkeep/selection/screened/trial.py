@@ -16,6 +16,7 @@ from earnkeep.selection.screened.ridge import FULL, MOST_VARIANCE
 if TYPE_CHECKING:
     from earnkeep.selection.screened.growth import Growth
 
+USUAL_ROWS = 6  # the weight of that, in rows
 VARIANCES = np.geomspace(1e-6, MOST_VARIANCE, 44)[:, None]
 
 
@@ -136,10 +137,15 @@ class Trial:
         )
 
     def robust_p_value(self) -> float:
-        """The same test against that variance, on the degrees of freedom of those rows."""
+        """The same test against that variance, on the degrees of freedom of those rows.
+
+        A few rows show their variance badly, so it is drawn towards the usual one (a moderated t).
+        """
         trial = self.against(self.robust_variance)
-        freedom = trial.leverage.sum() ** 2 / (trial.leverage @ trial.leverage)
-        return trial.p_value(trial.robust_variance, freedom)
+        rows = trial.leverage.sum() ** 2 / (trial.leverage @ trial.leverage)
+        usual = self.growth.variance_of(trial.residual, 1 - trial._room)
+        variance = (rows * trial.robust_variance + USUAL_ROWS * usual) / (rows + USUAL_ROWS)
+        return trial.p_value(variance, rows + USUAL_ROWS)
 
     def spread_p_value(self) -> float:
         """Against the variance of those rows before the fit, which a bend cannot explain away."""

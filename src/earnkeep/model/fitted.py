@@ -195,6 +195,11 @@ class Model:
         linear = sum((e.at(cells) for e in self.effects), np.full(len(table), self.intercept))
         prediction = self.mean(linear, exposure)
         low, high = self._range(cells, linear, prediction)
+        if self.ceiling is not None:
+            held = self.link.inverse(linear) + self.lift > self.ceiling
+            cautions.append(
+                Caution("far_out", held, "it is held near the highest fitted prediction")
+            )
         if self.never_negative:
             low = np.where(prediction < 0, low, np.maximum(low, 0))
             cautions.append(

@@ -11,7 +11,7 @@ MOST_KNOTS, ROWS_A_KNOT = 24, 6
 DECAY = 1.5  # a wave of frequency k is expected to be k to this power times smaller
 BY_RANK = 0.7  # how far distance along a column is measured in ranks, and not in its units
 PROBES = 400
-SLIGHT = 1e-6
+SLIGHT = 1e-4
 PERIODS = {"season": YEAR, "hour": 24.0}
 
 

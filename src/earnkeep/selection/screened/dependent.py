@@ -27,7 +27,8 @@ def dependent_p_value(trial: Trial, level: float, is_trend: bool) -> float:
     members, feature = np.unique(groups, return_inverse=True)[1], trial.features[0]
     levels = len(feature.axes[0].points) if feature.shape == "levels" else 0
     # New rows come from the groups that were found, so the column that names them may speak.
-    if structure.groups is None and levels > NAMES_THE_GROUPS * members.max():
+    shared = np.count_nonzero(np.bincount(members) > 1)
+    if structure.groups is None and levels > NAMES_THE_GROUPS * shared:
         return 0.0
     return _in_groups(trial, members)
 

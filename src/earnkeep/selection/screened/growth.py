@@ -19,9 +19,8 @@ class Growth:
     def __init__(self, fit: Ridge, candidates: Sequence[Feature]) -> None:
         self.fit, self.candidates, self.weights = fit, candidates, fit.working.weights
         expanded = [feature for feature in candidates if not feature.is_counted]
-        (rows,) = fit.terms.whitened(
-            [*fit.expanded, *expanded], fit.aim, self.weights, fit.absorbed
-        )
+        absorbed = (fit.absorbed, fit.precisions(fit.absorbed)) if fit.absorbed else None
+        rows = fit.terms.whitened([*fit.expanded, *expanded], fit.aim, self.weights, absorbed)
         self.model, self.offered = rows[: len(fit.inverse)], rows[len(fit.inverse) : -1]
         ends = np.cumsum([0, *(feature.size for feature in expanded)])
         self.spans = dict(zip(expanded, map(slice, ends, ends[1:]), strict=False))

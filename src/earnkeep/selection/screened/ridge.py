@@ -15,7 +15,7 @@ from scipy.linalg import lapack
 
 from earnkeep.model.features import Feature, columns_of
 from earnkeep.selection.screened.target import ScaledTarget, Working
-from earnkeep.selection.screened.terms import Absorbed, Terms
+from earnkeep.selection.screened.terms import Moments, Terms
 
 # The upper bound keeps weights finite where a column separates the classes.
 LEAST_VARIANCE, MOST_VARIANCE = 1e-8, 400.0
@@ -75,10 +75,8 @@ class Ridge:
         return np.append(self.penalty(np.inf), np.repeat(self.penalty(variances), sizes))
 
     @property
-    def absorbed(self) -> Absorbed | None:
-        if not self.counted:
-            return None
-        return Absorbed(self.counted[0], float(self.penalty(self.variances[self.counted[0]])))
+    def absorbed(self) -> Feature | None:
+        return next(iter(self.counted), None)
 
     @property
     def aim(self) -> np.ndarray:
@@ -131,9 +129,12 @@ class Ridge:
             self.linear,
             self.spent,
         )
-        longest = self.target.family.longest_step
+        family, moments = self.target.family, None
+        longest = family.longest_step
         for left in reversed(range(passes)):
-            before, fit = fit, fit._step(fixed)
+            if not moments or not family.is_least_squares:  # whose row weights never change
+                moments = self.terms.moments(fit.expanded, fit.working.weights, fit.absorbed)
+            before, fit = fit, fit._step(moments, fixed)
             change = fit.linear - before.linear
             if not left or before.working.weights @ change**2 < SETTLED * before.working.dispersion:
                 break
@@ -143,17 +144,20 @@ class Ridge:
     def _part(self, counted: Feature) -> np.ndarray:
         return self.weights[counted][self.terms.of(counted)]
 
-    def _step(self, fixed: Collection[Feature]) -> "Ridge":
+    def _step(self, moments: Moments, fixed: Collection[Feature]) -> "Ridge":
         terms, aim, row_weights = self.terms, self.aim, self.working.weights
-        blocks = terms.whitened(self.expanded, aim, row_weights, self.absorbed)
-        gram = sum(block @ block.T for block in blocks)
+        gram, products = moments.gram, terms.products(self.expanded, row_weights * aim)
+        if self.absorbed:
+            means = moments.by_level / self.precisions(self.absorbed)
+            gram = gram - means @ moments.by_level.T
+            products -= means @ terms.sums(self.absorbed, row_weights * aim)
         starts = [span[0] for span in self.spans.values()]
         tuned = np.array([self.variances[feature] for feature in self.expanded])
         is_free = np.array([feature not in fixed for feature in self.expanded], dtype=bool)
         for update in range(UPDATES_A_PASS + 1):
             penalties = self.penalties(tuned)
-            inverse = _inverse(gram[:-1, :-1] + np.diag(penalties))  # type: ignore[index]
-            solved, freedom = inverse @ gram[:-1, -1], 1 - penalties * inverse.diagonal()  # type: ignore[index]
+            inverse = _inverse(gram + np.diag(penalties))
+            solved, freedom = inverse @ products, 1 - penalties * inverse.diagonal()
             if update == UPDATES_A_PASS or not is_free.any():
                 break
             found = _variance(np.add.reduceat(solved**2, starts), np.add.reduceat(freedom, starts))

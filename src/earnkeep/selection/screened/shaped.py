@@ -8,15 +8,10 @@ from typing import Self
 import numpy as np
 
 from earnkeep.config import Method
-from earnkeep.data.column import CATEGORIES
 from earnkeep.data.sample import Sample
-from earnkeep.data.wild import tamed
-from earnkeep.model.cautions import FAR, Input
-from earnkeep.model.effect import Effect, Weighted, by_columns
-from earnkeep.model.features import Feature
 from earnkeep.model.features.levels import levels
 from earnkeep.model.fitted import Model
-from earnkeep.model.links import IDENTITY, LOG, ROOT
+from earnkeep.model.links import IDENTITY, LOG
 from earnkeep.selection.screened.candidates import Candidates
 from earnkeep.selection.screened.growth import Growth
 from earnkeep.selection.screened.pruning import Pruning
@@ -24,14 +19,13 @@ from earnkeep.selection.screened.ridge import Ridge
 from earnkeep.selection.screened.scale import scales_for
 from earnkeep.selection.screened.search import ShapeSearch
 from earnkeep.selection.screened.survey import Survey
+from earnkeep.selection.screened.tabulate import tabulate
 from earnkeep.selection.screened.target import ScaledTarget
 from earnkeep.selection.screened.terms import Terms
 from earnkeep.selection.screened.thresholds import Thresholds
 
 # Among more columns than this the least gain falls, or many small effects would all be lost.
 FEW_COLUMNS = 200
-HEADROOM = 0.5  # of the range of the target, above its highest value
-FURTHEST = 1.0  # standard deviations beyond the fitted range, that a line is drawn on
 
 
 @dataclass(frozen=True)
@@ -118,28 +112,7 @@ class Shaped:
 
     @cached_property
     def model(self) -> Model:
-        fit = self._on_all_rows()
-        back = fit.target.back(fit.linear)
-        effects = [self._effect(fit, group, back.spread) for group in by_columns(fit.variances)]
-        sources = [self._source(name, fit) for name in fit.columns]
-        model = Model.of(self.sample, back.centre + back.spread * fit.intercept, sources, effects)
-        link = model.link if back.scale is IDENTITY else back.scale
-        has_trend = any(getattr(axis, "goes_on", False) for e in effects for axis in e.axes)
-        return replace(
-            model,
-            link=link,
-            ceiling=self._ceiling if link in (ROOT, LOG) and not has_trend else None,
-            lift=back.lift,
-            floored=model.never_negative,
-            intercept_error=back.spread
-            * float(np.sqrt(fit.working.dispersion * fit.inverse[0, 0])),
-        )
-
-    @cached_property
-    def _ceiling(self) -> float:
-        """Effects that multiply can turn one mistyped cell into millions."""
-        rates = tamed(self.sample.actual / self.sample.exposure)
-        return float(rates.max() + HEADROOM * np.ptp(rates))
+        return tabulate(self._on_all_rows(), self.search.survey, self.method.min_level_rows)
 
     def _on_all_rows(self) -> Ridge:
         fit = self.fit
@@ -161,39 +134,3 @@ class Shaped:
         )
         is_one_step = target.family.is_least_squares and sum(f.is_counted for f in variances) < 2
         return start.refit(variances, self.search.unshrunk, passes=1 if is_one_step else 3)
-
-    def _effect(self, fit: Ridge, features: list[Feature], unit: float) -> Effect:
-        weights = np.concatenate([fit.weights[feature] for feature in features])
-        fitted = Weighted(features, unit * weights, unit**2 * fit.covariance(features))
-        name, shapes = features[0].columns[0], {feature.shape for feature in features}
-        if "line" not in shapes:
-            return Effect.of(fitted)
-        survey = self.search.survey
-        number = survey.number(name)
-        low, high = number.ordered[[0, -1]]
-        # Beyond its knots an effect goes on as its line does, but only a trend goes on for ever.
-        is_trend = survey.is_trend(name)
-        margin = min(FAR * (high - low), FURTHEST * number.scale)
-        if self.sample.whole.times is not None:  # in time, columns drift out of their range
-            margin = high - low
-        is_drawn_on = is_trend or (
-            "curve" not in shapes and not np.isin(number.ordered, [low, high]).all()
-        )
-        reach = [low - margin, high + margin] if is_drawn_on else []
-        return Effect.of(fitted, reach if "curve" in shapes else [*reach, number.centre], is_trend)
-
-    def _source(self, name: str, fit: Ridge) -> Input:
-        column = self.sample.only([name]).columns[0]
-        if column.kind in CATEGORIES:
-            values = fit.terms.cells[name]
-            counts = np.bincount(
-                np.nan_to_num(values, nan=len(column.levels)).astype(int),
-                minlength=len(column.levels) + 1,
-            )
-            is_common = counts >= self.method.min_level_rows
-            return Input(
-                column, bool(is_common[-1]), None, tuple(np.flatnonzero(is_common[:-1]).tolist())
-            )
-        survey = self.search.survey
-        low, high = survey.number(name).ordered[[0, -1]].tolist()
-        return Input(column, name in survey.gaps, (low, high))

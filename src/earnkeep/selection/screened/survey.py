@@ -24,6 +24,7 @@ ALIKE = 0.999  # the R² above which two columns may be one thing but for roundi
 class Survey:
     def __init__(self, terms: Terms, method: Method) -> None:
         self.terms, sample, least = terms, terms.sample, method.min_level_rows
+        self.columns = {column.name: column for column in sample.columns}
         self.kinds = {column.name: column.kind for column in sample.columns}
         self.numbers = [name for name, kind in self.kinds.items() if kind not in CATEGORIES]
         self._times = sample.structure.times

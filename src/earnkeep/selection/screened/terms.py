@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from earnkeep.data.sample import Sample
 from earnkeep.model.features import Feature
@@ -12,11 +11,11 @@ from earnkeep.model.features import Feature
 BLOCK_ROWS = 2**13
 
 
-class Absorbed(NamedTuple):
-    """Counted levels as a random effect, which whitening takes out of the other terms."""
+class Moments(NamedTuple):
+    """Weighted sums over the rows of the constant and the expanded terms."""
 
-    feature: Feature
-    penalty: float
+    gram: np.ndarray
+    by_level: np.ndarray  # a column for each slot of the absorbed levels
 
 
 class Terms:
@@ -48,48 +47,65 @@ class Terms:
 
     def linear(self, features: Sequence[Feature], weights: np.ndarray) -> np.ndarray:
         """The intercept, which is the first of `weights`, and the weighted terms."""
-        if not self._is_held:
-            return np.concatenate([weights @ block[:-1] for _, block in self._blocks(features)])
-        linear, start = np.full(len(self), weights[0]), 1
-        for feature in features:
-            linear += weights[start : start + feature.size] @ self.of(feature)
-            start += feature.size
+        linear = np.full(len(self), weights[0])
+        for rows, made in self._blocks(features):
+            start = 1
+            for terms in made[1:]:
+                linear[rows] += weights[start : (start := start + len(terms))] @ terms
         return linear
+
+    def products(self, features: Sequence[Feature], values: np.ndarray) -> np.ndarray:
+        """Of the constant and each term with `values`."""
+        blocks = self._blocks(features)
+        return np.sum(
+            [np.concatenate([t @ values[rows] for t in made]) for rows, made in blocks], 0
+        )
+
+    def moments(
+        self, features: Sequence[Feature], weights: np.ndarray, absorbed: Feature | None
+    ) -> Moments:
+        size, root = 1 + sum(feature.size for feature in features), np.sqrt(weights)
+        gram, by_level = np.zeros((size, size)), np.zeros((size, absorbed.size if absorbed else 0))
+        for rows, made in self._blocks(features):
+            block = _stacked(made, root[rows])
+            gram += block @ block.T
+            if absorbed:
+                by_level += _by_level(block, root[rows], self.of(absorbed)[rows], absorbed.size)
+        return Moments(gram, by_level)
 
     def whitened(
         self,
         features: Sequence[Feature],
-        response: np.ndarray,
+        last: np.ndarray,
         weights: np.ndarray,
-        absorbed: Absorbed | None,
-    ) -> Iterator[np.ndarray]:
-        """Blocks of the constant, the terms and the response, for unweighted least squares."""
-        if absorbed:
-            slots, counts = self.of(absorbed.feature), self.sums(absorbed.feature, weights)
-            members = sparse.csr_array(
-                (weights, slots, np.arange(len(slots) + 1)), (len(slots), len(counts))
-            )
-            sums = sum(block @ members[rows] for rows, block in self._blocks(features, response))
-            pull = 1 - np.sqrt(absorbed.penalty / (absorbed.penalty + counts))
-            shifts = sums * (pull / np.where(counts > 0, counts, 1))
-        is_weighted = (weights != 1).any()
-        for rows, block in self._blocks(features, response):
-            if absorbed:
-                block -= shifts.take(slots[rows], axis=1)
-            if is_weighted:
-                block *= np.sqrt(weights[rows])
-            yield block
+        absorbed: tuple[Feature, np.ndarray] | None,
+    ) -> np.ndarray:
+        """The constant, the terms and `last`, as lines for unweighted least squares.
 
-    def _blocks(
-        self, features: Sequence[Feature], response: np.ndarray | None = None
-    ) -> Iterator[tuple[slice, np.ndarray]]:
+        Absorbed levels, given with their precisions, are a random effect that this takes out.
+        """
+        ((_, made),), root = self._blocks(features), np.sqrt(weights)
+        lines = _stacked([*made, last[None]], root)
+        if absorbed:
+            slots, counts = self.of(absorbed[0]), self.sums(absorbed[0], weights)
+            pull = (1 - np.sqrt(1 - counts / absorbed[1])) / np.where(counts > 0, counts, 1)
+            for line, sums in zip(lines, _by_level(lines, root, slots, len(counts)), strict=True):
+                line -= (sums * pull)[slots] * root
+        return lines
+
+    def _blocks(self, features: Sequence[Feature]) -> Iterator[tuple[slice, list[np.ndarray]]]:
         height = len(self) if self._is_held else BLOCK_ROWS
         for start in range(0, len(self), height):
             rows = slice(start, start + height)
             cells = self.cells if self._is_held else self.sample.gathered(rows)
             made = [self.of(f) if self._is_held else f.terms(cells) for f in features]
-            ones = np.ones((1, min(height, len(self) - start)))
-            yield (
-                rows,
-                np.concatenate([ones, *made, ones if response is None else response[None, rows]]),
-            )
+            yield rows, [np.ones((1, min(height, len(self) - start))), *made]
+
+
+def _stacked(parts: list[np.ndarray], scale: np.ndarray) -> np.ndarray:
+    lines = np.concatenate(parts)
+    return np.multiply(lines, scale, out=lines) if (scale != 1).any() else lines
+
+
+def _by_level(lines: np.ndarray, scale: np.ndarray, slots: np.ndarray, size: int) -> np.ndarray:
+    return np.array([np.bincount(slots, line * scale, size) for line in lines])

@@ -14,8 +14,8 @@ NEW_SHAPES = 0.05
 KEPT_SHAPES = {"curve": 0.25, "pair": 0.15}
 # Once a table has shown one shape it is no straight-line table, so the next come much easier.
 EASING = {"curve": 3, "pair": 1.5}
-# The most that a level eases to, in units of q: for a column with nothing else to show, and at all.
-EASIEST_UNKNOWN, EASIEST = 0.5, 2.0
+# The most that a level eases to, in units of q: for a new column, and for a kept one.
+EASIEST_COLUMN, EASIEST = 0.5, 2.0
 # The share of a column's least gain that a shape must bring to columns that are kept anyway.
 CURVE_GAIN, PAIR_GAIN = 0.25, 0.5
 # Staying is easier than entering, so that nothing comes and goes.
@@ -68,9 +68,8 @@ class Thresholds:
     def _of_column(self, name: str, step: int) -> float:
         """Once a first find shows that the target is not random, a column that is of use alone
         competes only with the others that are. A crowd of noise then does not raise its bar."""
-        if step > 1 and name in self.of_use_alone:
-            return _eased(step, len(self.of_use_alone))
-        return min(_eased(step, self.columns), max(EASIEST_UNKNOWN, 1 / self.columns))
+        rivals = len(self.of_use_alone) if step > 1 and name in self.of_use_alone else self.columns
+        return min(_eased(step, rivals), max(EASIEST_COLUMN, 1 / self.columns))
 
     def gain(self, *features: Feature) -> float:
         shares = self._new(features) or (PAIR_GAIN if features[0].shape == "pair" else CURVE_GAIN)

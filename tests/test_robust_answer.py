@@ -133,6 +133,14 @@ def test_a_column_that_separates_the_classes_has_finite_weights_and_is_a_leak():
     assert found.verdicts_study.facts["leaks"] == ["closed"]
 
 
+def test_a_column_that_is_filled_only_after_the_outcome_is_a_leak():
+    random, table = plain(1000)
+    left = table["y"] > 2
+    reason = np.where(left & (random.random(1000) < 0.6), "moved", None)
+    found = analyze(table.assign(y=left, reason=reason), "y", **QUICK)
+    assert found.verdicts_study.facts["leaks"] == ["reason"]
+
+
 def test_a_count_is_proportional_to_its_exposure():
     random, table = plain(3000)
     table["years"] = random.uniform(0.1, 5, 3000)

@@ -7,6 +7,7 @@ credited with the same part of the unexplained variation that it would remove on
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,6 +37,12 @@ class Gain:
     curve_gain: float = 0.0  # of a shape that clears the bar
 
 
+class Alone(NamedTuple):
+    score: float
+    is_of_use: bool  # it beats random columns
+    separates: bool  # the outcomes of a yes/no target, in many rows
+
+
 class Evidence:
     def __init__(self, found: Shaped) -> None:
         self.found, self.fit, self.survey = found, found.fit, found.search.survey
@@ -62,8 +69,8 @@ class Evidence:
             found[name] = self._of_left_out(straight, shapes)
         return found
 
-    def alone(self) -> tuple[dict[str, float], set[str]]:
-        """Each column's score by itself, in its best form, and which of them beat random ones."""
+    def alone(self) -> dict[str, Alone]:
+        """Each column by itself, in its best form."""
         null, q, search = (
             Ridge.null(self.survey.terms, self._target),
             self.thresholds.q,
@@ -80,6 +87,7 @@ class Evidence:
             )
             scores[name] = min(gain / self._target.null_deviance, 1)
             p[name] = 0.0 if bent else min(search.p_value(trial, q) for trial in straight)
+        family, separating = self._target.family, set()
         for name in sorted(scores, key=lambda name: -scores[name])[:REFITTED_ALONE]:
             if scores[name] > STRONG:
                 fit = null.refit(forms[name])
@@ -87,8 +95,10 @@ class Evidence:
                     fit.spent - 2, 0
                 )
                 scores[name] = max(1 - left / self._target.null_deviance, 0)
+                if family.is_separated(self._target.y, family.link.inverse(fit.linear)):
+                    separating.add(name)
         cut = largest_discovery(np.array(list(p.values())), q)
-        return scores, {name for name, found in p.items() if found <= cut}
+        return {name: Alone(scores[name], p[name] <= cut, name in separating) for name in p}
 
     def stands_in(self, name: str, kept: str) -> bool:
         """Whether a column would be worth keeping in the place of another."""

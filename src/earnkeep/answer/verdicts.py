@@ -6,7 +6,7 @@ from typing import Any
 
 from earnkeep import names
 from earnkeep.answer.decision import Decided
-from earnkeep.answer.evidence import Evidence, Gain
+from earnkeep.answer.evidence import Alone, Evidence, Gain
 from earnkeep.answer.likeness import EXACT, Likeness, likenesses
 from earnkeep.answer.signs import Reversal, reversals
 from earnkeep.answer.stability import Stability
@@ -29,8 +29,7 @@ class Known:
 
     gain: Gain
     likeness: Likeness
-    r2_alone: float
-    of_use_alone: bool
+    alone: Alone
     stands_in: bool  # for `likeness.nearest`
     reversal: Reversal | None
     swaps: list[str]
@@ -68,7 +67,7 @@ def verdicts(main: Decided, lines: Prepared) -> Study:
                 "verdict": verdict,
                 "reason": reason,
                 "twin_of": names.join(found.likeness.twins),
-                "r2_alone": found.r2_alone,
+                "r2_alone": found.alone.score,
                 "selected_share": stability.selected_share(name),
                 "sign_share": stability.sign_share.get(name),
                 "vif": found.likeness.vif,
@@ -95,7 +94,8 @@ def _shapes(main: Decided) -> list[str]:
 def _gather(main: Decided, lines: Prepared, stability: Stability) -> dict[str, Known]:
     found, kept = _as_shaped(main), main.choice.columns
     evidence, alike = Evidence(found), likenesses(lines, kept, main.settings.thresholds.twin)
-    alone, useful = evidence.alone()
+    alone = evidence.alone()
+    useful = {name for name, found in alone.items() if found.is_of_use}
     reversed_signs = {r.column: r for r in reversals(main.model, evidence.rows, useful)}
     known = {}
     for name, gain in evidence.gains().items():
@@ -109,7 +109,6 @@ def _gather(main: Decided, lines: Prepared, stability: Stability) -> dict[str, K
             gain,
             likeness,
             alone[name],
-            name in useful,
             is_open and evidence.stands_in(name, str(likeness.nearest)),
             reversed_signs.get(name),
             stability.swaps.get(name, []),
@@ -169,10 +168,10 @@ class Words:
                 "unproven",
                 f"The decision left it out, but it could add up to {most} of {score}.",
             )
-        if found.of_use_alone and (
-            is_negligible or gain.gain_high < min(found.r2_alone / 2, SLIGHT)
+        if found.alone.is_of_use and (
+            is_negligible or gain.gain_high < min(found.alone.score / 2, SLIGHT)
         ):
-            alone = r2(found.r2_alone)
+            alone = r2(found.alone.score)
             return (
                 "covered",
                 f"Alone it gives {score} {alone}; to the kept columns it adds at most {most}.",
@@ -190,9 +189,15 @@ class Words:
         )
 
     def flags(self, found: Known, is_kept: bool, rows: int) -> Iterator[tuple[str, str]]:
-        alone = f"{self.score} {r2(found.r2_alone)}"
-        if found.r2_alone >= self.thresholds.leak and found.of_use_alone and not found.is_clock:
+        alone = f"{self.score} {r2(found.alone.score)}"
+        if (
+            found.alone.score >= self.thresholds.leak
+            and found.alone.is_of_use
+            and not found.is_clock
+        ):
             yield "possible_leak", f"Alone it gives {alone}, so it may leak the target."
+        elif found.alone.separates:
+            yield "possible_leak", "It separates the outcomes in many rows, so it may leak them."
         if not is_kept:
             if found.gain.is_fragile:
                 yield (
@@ -201,7 +206,10 @@ class Words:
                 )
             return
         # A correlation is uncertain by 1 / √rows.
-        if not found.of_use_alone and found.gain.gain**0.5 > found.r2_alone**0.5 + 2 / rows**0.5:
+        if (
+            not found.alone.is_of_use
+            and found.gain.gain**0.5 > found.alone.score**0.5 + 2 / rows**0.5
+        ):
             yield (
                 "helps_only_beside_others",
                 f"It helps only beside others: alone it gives {alone}.",

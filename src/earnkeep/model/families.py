@@ -7,6 +7,7 @@ import numpy as np
 from earnkeep.model.links import IDENTITY, LOG, LOGIT, ROOT, Link
 
 SMALLEST_VARIANCE = 1e-10
+SURE, SEPARATED_SHARE, SEPARATED_ROWS = 0.9, 0.4, 20  # of the rarer outcome
 
 
 class Family(ABC):
@@ -30,6 +31,10 @@ class Family(ABC):
     ) -> dict[str, float]:
         """Those that only this family has."""
         return {}
+
+    def is_separated(self, y: np.ndarray, mean: np.ndarray) -> bool:
+        """Whether a fit is all but sure of so many rows that its weights have no natural end."""
+        return False
 
     def range_scale(self, link: Link) -> Link:
         """The scale on which the errors of a model are about even."""
@@ -106,6 +111,11 @@ class Binary(Family):
             "log_loss": float(np.average(self.deviance(y, mean), weights=weights) / 2),
             "brier": float(np.average(np.square(y - mean), weights=weights)),
         }
+
+    def is_separated(self, y: np.ndarray, mean: np.ndarray) -> bool:
+        rare, chance = (y, mean) if y.mean() <= 0.5 else (1 - y, 1 - mean)
+        sure = rare[chance > SURE]
+        return bool(sure.all() and len(sure) >= max(SEPARATED_SHARE * rare.sum(), SEPARATED_ROWS))
 
     def inside(self, mean: np.ndarray) -> np.ndarray:
         return np.clip(mean, SMALLEST_VARIANCE, 1 - SMALLEST_VARIANCE)

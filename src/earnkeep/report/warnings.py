@@ -51,7 +51,8 @@ class Wording:
     def leak(self, named: list[str], count: int) -> str:
         return (
             f"{first_of(named, count)} alone {'predicts' if count == 1 else 'each predict'}"
-            f" {self.target} almost perfectly, and may leak it. Drop what is not known beforehand."
+            f" {self.target} almost perfectly in many rows, and may leak it."
+            " Drop what is not known beforehand."
         )
 
     def nearly_exact(self) -> str:

@@ -260,13 +260,22 @@ class Model:
 
 def _notes(cautions: list[Caution], rows: int) -> ExtensionArray:
     """Each row points to its text, so that a text is made once however many rows share it."""
-    texts, chosen = [""], np.zeros(rows, int)
+    links, chosen = [(0, "")], np.zeros(rows, int)  # each note, with the link before it
     for _, flagged, note in cautions:
         if note and flagged.any():
             before, positions = np.unique(chosen[flagged], return_inverse=True)
-            chosen[flagged] = len(texts) + positions
-            texts += [f"{texts[at]}; {note}" if at else note for at in before]
-    return pd.array(texts, "str").take(chosen)
+            chosen[flagged] = len(links) + positions
+            links += [(at, note) for at in before.tolist()]
+
+    def text(at: int) -> str:
+        notes = []
+        while at:
+            at, note = links[at]
+            notes.append(note)
+        return "; ".join(reversed(notes))
+
+    positions, used = pd.factorize(chosen)
+    return pd.array(list(map(text, used.tolist())), "str").take(positions)
 
 
 def beside(table: pd.DataFrame, predicted: pd.DataFrame) -> pd.DataFrame:

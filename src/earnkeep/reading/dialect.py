@@ -7,7 +7,6 @@ import statistics
 from collections.abc import Sequence
 from typing import Any
 
-import clevercsv
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -18,6 +17,7 @@ from earnkeep.reading.layout import TOP_ROWS, Array
 from earnkeep.reading.spelling import is_gap, quantity
 
 _SAMPLE = 6000  # characters; CleverCSV is slow on more
+_RIVALS = ";\t|"  # of the comma
 _WORD = r'"[^"\n]*"|\S+'
 
 
@@ -31,12 +31,18 @@ def separator_of(text: str) -> str:
     lines = [line for line in lines if len(line) <= longest]
     whole = "".join(lines)[:_SAMPLE].splitlines(keepends=True)
     sample = "".join(whole[:-1] if len(whole) > 3 else whole)
+    separator = _likeliest(sample) if any(rival in sample for rival in _RIVALS) else ","
+    return "spaces" if separator not in lines[0] and _are_lined_up(lines, separator) else separator
+
+
+def _likeliest(sample: str) -> str:
+    import clevercsv  # late, since it takes longer to load than a small table to read
+
     try:
-        found = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
+        found = clevercsv.Detector().detect(sample, delimiters=[",", *_RIVALS])
     except clevercsv.Error:
         found = None
-    separator = (found and found.delimiter) or ","
-    return "spaces" if separator not in lines[0] and _are_lined_up(lines, separator) else separator
+    return (found and found.delimiter) or ","
 
 
 def _are_lined_up(lines: list[str], separator: str) -> bool:

@@ -59,7 +59,7 @@ class Column:
                 return values
             return np.where(np.isin(values, self.gap_codes), np.nan, values)
         positions = {self.key(level): position for position, level in enumerate(self.levels)}
-        codes, distinct = pd.factorize(cells)
+        codes, distinct = pd.factorize(cells.array)
         # A spreadsheet may have respelled a level that looks like a number: 2.0 as 2.
         keys = list(map(self.key, labels(distinct.tolist())))
         alike = {_number(key): position for key, position in reversed(positions.items())}

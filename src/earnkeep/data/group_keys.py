@@ -61,12 +61,11 @@ class _Table:
         self.named = [column for column in columns if ENTITY.fullmatch(_words(column.name))]
         seen = dict.fromkeys([*self.named, *columns[:: 1 + len(columns) // SEEN_COLUMNS]])
         lines = ((column, column.encode(frame[column.name])) for column in seen)
-        coded = ((column, line, labelled(line)) for column, line in lines)
-        repeating = (entry for entry in coded if 0 < entry[2].max() < len(frame) - MIN_GROUPS)
+        repeating = (e for e in lines if 1 < len(np.unique(e[1])) <= len(frame) - MIN_GROUPS)
         entries = list(islice(repeating, SEARCHED_COLUMNS))
         self.rows, self.columns = len(frame), [entry[0] for entry in entries]
         self.lines = np.array([entry[1] for entry in entries])
-        self.labels = np.array([entry[2] for entry in entries], np.int16).reshape(-1, self.rows)
+        self.labels = np.array(list(map(labelled, self.lines)), np.int16).reshape(-1, self.rows)
         self.chance = np.array([match_rate(labels) for labels in self.labels])
         self._mixed = np.random.default_rng(0).permutation(self.rows)
 

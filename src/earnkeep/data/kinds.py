@@ -86,8 +86,9 @@ def _case_tells_apart(spellings: Counter[str]) -> bool:
 
 
 def _levelled(cells: pd.Series, is_declared: bool, settings: Columns) -> tuple[Column, str]:
-    name, counts = cells.name, cells.value_counts(sort=False)
-    spellings = Counter(dict(zip(labels(counts.index), counts.tolist(), strict=True)))
+    name, (codes, distinct) = cells.name, pd.factorize(cells.array)
+    counts = np.bincount(codes + 1, minlength=1)[1:]
+    spellings = Counter(dict(zip(labels(distinct.tolist()), counts.tolist(), strict=True)))
     if not spellings:
         return Column(name, Kind.EMPTY), "every cell is empty"
     answers = {ANSWERS.get(names.fold(label)) for label in spellings} if len(counts) < 20 else {}

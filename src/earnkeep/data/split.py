@@ -153,9 +153,11 @@ def _parts(
     settings: Columns,
 ) -> Parts:
     (fit, validation, test), y = parts, rows.pop("y")
-    training = rows.iloc[np.append(fit, validation)]
-    turn = np.arange(len(training))
-    training = training.assign(is_validation=turn >= len(fit), turn=turn).sort_index()
+    turn = np.full(len(rows), -1)
+    turn[np.append(fit, validation)] = np.arange(len(fit) + len(validation))
+    training = rows.assign(is_validation=turn >= len(fit), turn=turn).iloc[
+        np.flatnonzero(turn >= 0)
+    ]
     if not np.ptp(seen := y[training.index].to_numpy()):
         raise InputError(f"the target {target.name!r} is constant: there is nothing to predict")
     settled = target.facing(seen, settings.positive)

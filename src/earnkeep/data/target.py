@@ -104,7 +104,7 @@ def _as_numbers(cells: pd.Series, settings: Columns) -> tuple[np.ndarray, list[s
     may_be_binary = settings.family == "binary" or not (settings.family or settings.exposure)
     if cells.dtype.kind in "fiu":
         y = cells.to_numpy(float)
-        distinct = np.sort(pd.unique(y)) if may_be_binary else y
+        distinct = np.unique(y) if may_be_binary else y
         if settings.family == "binary" and len(distinct) > 2:
             raise InputError(
                 f"family: binary needs two values, but the target {cells.name!r} holds"

@@ -19,7 +19,7 @@ class Distinct:
         # Other objects may be unhashable, and their True equals 1.
         if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
             column = pd.Series([as_cell(value) for value in column], dtype=object)
-        self._codes, spellings = pd.factorize(column, use_na_sentinel=False)
+        self._codes, spellings = pd.factorize(column.array, use_na_sentinel=False)
         self._cells = [as_cell(spelling) for spelling in spellings.tolist()]
         self._rows: np.ndarray | None = None
         self._count(self._codes)

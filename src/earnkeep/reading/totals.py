@@ -140,7 +140,6 @@ def refuse_unlabelled(table: pd.DataFrame) -> None:
 
 def _ends_in_its_sum(values: np.ndarray) -> bool:
     above, last = values[:-1], values[-1]
-    if last == 0 or np.count_nonzero(np.nan_to_num(above)) < 5:
-        return False
     with np.errstate(all="ignore"):
-        return bool(abs(np.nansum(above) / last - 1) < 1e-5)
+        total = np.nansum(above) if np.isnan(total := above.sum()) else total
+        return bool(abs(total / last - 1) < 1e-5 and np.count_nonzero(np.nan_to_num(above)) >= 5)

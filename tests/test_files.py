@@ -69,3 +69,12 @@ def test_under_conda_the_environment_counts_and_not_the_launchers_libraries(tmp_
     assert fingerprint.versions(["numpy"], None) == {"numpy": np.__version__}
     (tmp_path / "env.yaml").write_text("dependencies: [numpy]")
     assert list(fingerprint.versions(["numpy"], tmp_path / "env.yaml")) == ["env.yaml"]
+
+
+def test_floats_are_spelled_as_pandas_spells_them(tmp_path):
+    random = np.random.default_rng(0)
+    values = random.normal(size=3000) * 10.0 ** random.integers(-20, 20, 3000)
+    values = np.r_[values, values.round(), values.round(2), 1e-4, 1e9, -0.0, np.nan, np.inf]
+    table = pd.DataFrame({"x": values, "row": range(len(values))})
+    files.write(tmp_path / "table.csv", table)
+    assert (tmp_path / "table.csv").read_text() == table.to_csv(index=False, lineterminator="\n")

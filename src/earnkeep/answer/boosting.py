@@ -19,6 +19,8 @@ SETTINGS = {
     "min_samples_leaf": 10,
     "early_stopping": True,
 }
+# So many rows bear longer steps, which go as far with fewer trees.
+MANY_ROWS, FOR_MANY_ROWS = 10_000, {"learning_rate": 0.15, "max_iter": 200}
 MOST_LEVELS = 255  # scikit-learn's limit; rarer ones count as gaps
 MOST_COLUMNS = 1000
 FEWEST_ROWS = 20
@@ -47,6 +49,7 @@ class Boosting:
             "categorical_features": list(commonest) or None,
             "random_state": method.sample_seed,
         }
+        options |= FOR_MANY_ROWS if len(sample) >= MANY_ROWS else {}
         estimator = {
             "normal": lambda: HistGradientBoostingRegressor(**options),
             "count": lambda: HistGradientBoostingRegressor(loss="poisson", **options),

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -57,9 +58,11 @@ def _fields(cells: pd.Series, separator: str, decimal: str) -> pa.ChunkedArray:
     """The cells as text, with an apostrophe before formulas and quotes where they are needed."""
     if cells.dtype == object:
         cells = cells.map(str, na_action="ignore")  # bytes need not be UTF-8
-    # Arrow spells its own floats several times faster, but a whole one without its point.
-    spelled = cells if cells.dtype == "float64[pyarrow]" else cells.astype("str")
-    text = pa.chunked_array(spelled).cast(pa.string())
+    if cells.dtype == np.float64:
+        text = pa.chunked_array([_as_python_spells(cells.to_numpy())])
+    else:
+        spelled = cells if cells.dtype == "float64[pyarrow]" else cells.astype("str")
+        text = pa.chunked_array(spelled).cast(pa.string())
     if cells.dtype.kind == "f" and decimal != ".":
         text = pc.replace_substring(text, ".", decimal)
     text = text.fill_null("")
@@ -71,6 +74,14 @@ def _fields(cells: pd.Series, separator: str, decimal: str) -> pa.ChunkedArray:
     text = pc.if_else(is_formula, pc.binary_join_element_wise("'", text, ""), text)
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
     return pc.if_else(needs_quotes, quoted, text)
+
+
+def _as_python_spells(values: np.ndarray) -> pa.Array:
+    """Arrow is several times faster, and differs only in whole numbers and in exponents."""
+    sizes, text = np.abs(values), pa.array(values, from_pandas=True).cast(pa.string())
+    differs = (sizes < 1e-4) | (sizes >= 1e9) | (sizes == np.floor(sizes))
+    spelled = pa.array(map(repr, values[differs].tolist()), pa.string())
+    return pc.replace_with_mask(text, differs, spelled)
 
 
 def _is_plain(text: pa.ChunkedArray, separator: str) -> bool:

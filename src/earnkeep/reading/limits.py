@@ -4,7 +4,7 @@ from earnkeep.errors import InputError
 
 MAX_BYTES = 8 * 10**9
 MAX_COLUMNS = 50_000
-MAX_CELLS = 500_000_000
+MAX_CELLS = 600_000_000
 # A sheet is held as Python objects, at several times the cost of a number.
 MAX_WORKBOOK_BYTES = 2 * 10**9
 MAX_SHEET_CELLS = 50_000_000

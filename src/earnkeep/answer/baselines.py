@@ -25,6 +25,7 @@ from earnkeep.selection.plain import plain_predictions
 from earnkeep.selection.prepared import Prepared
 
 NEWTON_STEPS = 5
+BLOCK_ROWS = 2**14
 REPORTED = ("r2", "r2_low", "r2_high", "score", "score_low", "score_high", "rmse")
 
 
@@ -94,13 +95,20 @@ def baseline_scores(
     """On the test rows."""
     from earnkeep.answer.boosting import Boosting
 
-    predicted = {name: from_json(saved).predict_sample(test) for name, saved in models.items()}
-    with suppress(LeftOut):
-        predicted["boosting"] = Boosting.of(training, settings).predict(test)
-    return {
-        name: Predictions.of(test, found).headline(settings.score)
-        for name, found in predicted.items()
+    predictors: dict[str, Callable[[Sample], np.ndarray]] = {
+        name: from_json(saved).predict_sample for name, saved in models.items()
     }
+    with suppress(LeftOut):
+        predictors["boosting"] = Boosting.of(training, settings).predict
+    return {
+        name: Predictions.of(test, _in_blocks(predict, test)).headline(settings.score)
+        for name, predict in predictors.items()
+    }
+
+
+def _in_blocks(predict: Callable[[Sample], np.ndarray], rows: Sample) -> np.ndarray:
+    blocks = np.array_split(np.arange(len(rows)), 1 + len(rows) // BLOCK_ROWS)
+    return np.concatenate([predict(rows.take(block)) for block in blocks])
 
 
 def _reported(found: Predictions, settings: Settings) -> dict[str, Any]:

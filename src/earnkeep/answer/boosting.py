@@ -24,7 +24,6 @@ MANY_ROWS, FOR_MANY_ROWS = 10_000, {"learning_rate": 0.15, "max_iter": 200}
 MOST_LEVELS = 255  # scikit-learn's limit; rarer ones count as gaps
 MOST_COLUMNS = 1000
 FEWEST_ROWS = 20
-BLOCK_ROWS = 2**13  # that stay in the cache while they go down every tree
 
 
 @dataclass(frozen=True)
@@ -71,16 +70,15 @@ class Boosting:
         return boosting
 
     def predict(self, held: Sample) -> np.ndarray:
-        starts = range(0, len(held), BLOCK_ROWS)
-        blocks = (self._matrix(held, slice(start, start + BLOCK_ROWS)) for start in starts)
+        X = self._matrix(held)
         with threadpool_limits(1):
             if hasattr(self.estimator, "predict_proba"):
-                return np.concatenate([self.estimator.predict_proba(X)[:, 1] for X in blocks])
-            predicted = np.concatenate([self.estimator.predict(X) for X in blocks]) * held.exposure
+                return self.estimator.predict_proba(X)[:, 1]
+            predicted = self.estimator.predict(X) * held.exposure
         return np.exp(predicted) if held.schema.transform == "log" else predicted
 
-    def _matrix(self, sample: Sample, rows: slice = slice(None)) -> np.ndarray:
-        values = sample.values(self.columns, rows)
+    def _matrix(self, sample: Sample) -> np.ndarray:
+        values = sample.values(self.columns)
         for at, common in self.commonest.items():
             values[at, ~np.isin(values[at], common)] = np.nan
         return values.T

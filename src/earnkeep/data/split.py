@@ -51,9 +51,10 @@ class Parts:
 
     def table(self) -> pd.DataFrame:
         """The rows of splits.csv."""
-        inner = self.training["is_validation"].map({True: "validation", False: "fit"})
-        parts = pd.concat([inner, pd.Series("test", self.test.index)]).sort_index()
-        return pd.DataFrame({"row": parts.index, "part": parts.to_numpy()})
+        part = np.full(len(self.y), 2, np.int8)
+        part[self.training["noise_row"]] = self.training["is_validation"]
+        named = pd.array(["fit", "validation", "test"], "str").take(part)
+        return pd.DataFrame({"row": self.y.index, "part": named}, copy=False)
 
 
 def split(frame: pd.DataFrame, name: str, settings: Columns) -> Parts:

@@ -3,6 +3,7 @@ from pathlib import Path
 
 # As in the workflow. It also keeps two test processes from fighting over the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ["SCIPY_ARRAY_API"] = "1"  # or scikit-learn skips one of its estimator checks
 
 import pytest
 

@@ -94,7 +94,7 @@ def test_the_workflow_gives_every_published_figure(tmp_path, server, shared_data
     studies = [f"only_{study}" for study in ("ladder", "junk", "noise_bar", "subsets")]
     folder.run("-j2", *studies, "--config", "run=[advertising]", "figures={themes: [dark]}")
     assert folder.planned(*studies, "--config", "figures={themes: [dark]}") == {}
-    assert "score" not in folder.planned()
+    assert "test_predictions.csv" not in folder.run("-n")
     folder.run("-j1", "--forceall", "results/advertising/splits.csv")
     assert (server.requests, (tmp_path / "data/advertising.csv").read_bytes()) == (1, server.body)
     assert (tmp_path / "figures/advertising/junk_aic_dark.svg").exists()

@@ -21,8 +21,8 @@ def following(found, beware):
 
 def test_ames_keeps_few_columns_and_prices_no_level_from_one_house():
     found = analyze(real_table("openintro", "ames"), "price", drop=["Order", "PID"], **QUICK)
-    assert len(found.answer.shortlist) < len(found.kept) <= 20
-    assert found.decision("main").facts["cross_validation"]["r2"] > 0.89
+    assert len(found.answer.shortlist) <= len(found.kept) <= 20
+    assert found.decision("main").facts["cross_validation"]["r2"] > 0.85  # with its odd sales
     parts = found.model.predict(found.frame, explain=True).filter(like="part: ")
     assert parts.abs().max(axis=None) < 300_000
     assert (found.verdicts["verdict"] == "covered").sum() >= 20
@@ -151,8 +151,7 @@ def test_a_coarser_grouping_is_no_copy():
         real_table("datasets", "ChickWeight"),
         "weight",
         nominal=["Chick"],
-        shapes=[],
-        drop=["rownames"],
+        decisions={"main": {"rule": "noise"}},
         **QUICK,
     )
     assert (

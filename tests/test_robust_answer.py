@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from earnkeep import analyze
+from earnkeep import Regressor, analyze
 
 QUICK = {"resamples": {"count": 2}, "cross_validation": {"repeats": 1}}
 
@@ -74,6 +74,36 @@ def test_a_wild_target_decides_no_verdict_gain_or_leak():
     assert verdicts.at["shift", "r2_alone"] < 0.05
     assert facts["wild"][0]["rows"] == [row]
     assert facts["cross_validation"]["without_wild"]["score"] > 0.7
+
+
+@pytest.mark.parametrize("study_rows", [20_000, 1000])
+def test_a_mistyped_year_does_not_lead_its_trend_astray(study_rows):
+    random, table = plain(2000)
+    table["year"] = random.integers(1990, 2020, 2000)
+    table["y"] += 0.3 * table["year"]
+    table.loc[analyze(table, "y").frame.index[0], "year"] = 20110
+    found = analyze(table, "y", study_rows=study_rows, **QUICK)
+    assert found.score["r2"] > 0.9
+    assert [wild["column"] for wild in found.decision("main").facts["wild"]] == ["year"]
+
+
+@pytest.mark.parametrize("rate", [0.008, 0.012, 0.05])
+def test_rare_counts_are_not_taken_for_wild_values(rate):
+    random, table = plain(15_000)
+    claims = random.poisson(rate * np.exp(table["x"] - 0.5))
+    model = Regressor(family="count").fit(table[["x"]], claims)
+    assert model.columns_ == ["x"]
+    assert model.predict(table).sum() == pytest.approx(claims.sum(), rel=0.03)
+
+
+@pytest.mark.parametrize("slope", [1, 100])
+def test_a_rare_level_keeps_its_large_effect(slope):
+    table = plain(4000)[1].assign(kind=np.where(np.arange(4000) % 125, "plain", "vip"))
+    table["y"] += slope * table["x"] + 50 * (table["kind"] == "vip")
+    found = analyze(table, "y", **QUICK)
+    usual, vip = found.model.predict(pd.DataFrame({"kind": ["plain", "vip"], "x": 0}))["prediction"]
+    assert vip - usual == pytest.approx(50, abs=1)
+    assert found.decision("main").facts["wild"] == []
 
 
 def test_a_wild_test_row_is_scored_and_the_score_without_it_is_given():

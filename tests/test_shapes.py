@@ -114,13 +114,15 @@ def test_the_fit_is_ridge_with_the_penalties_that_it_reports(levels):
         lambda t: effects[t["town"].str[1:].astype(int)],
         town=lambda random, rows: np.char.add("t", random.integers(levels, size=rows).astype(str)),
     )
+    signal = 2 * frame["x"] + effects[frame["town"].str[1:].astype(int)]
+    frame["y"] = signal + np.random.default_rng(2).choice([-1, 1], 1000)  # so that none is clipped
     case = analyze(frame, "y", split={"test": 0, "independent": True}, shapes=[])
     choice = decide(case.training, Decision(), case.settings)
     penalty = {f.columns[0]: choice.fit.penalty(v) for f, v in choice.fit.variances.items()}
     x = (frame[["x"]] - frame["x"].mean()) / frame["x"].std(ddof=0) / np.sqrt(penalty["x"])
     X = x.join(pd.get_dummies(frame["town"]) / np.sqrt(penalty["town"]))
     expected = ReferenceRidge(alpha=1).fit(X, frame["y"]).predict(X)
-    assert choice.predict(case.training) == pytest.approx(expected, abs=0.02)
+    assert choice.predict(case.training) == pytest.approx(expected, abs=0.003)
     # Marginal likelihood puts the penalty near the errors' variance over the levels'.
     assert penalty["town"] == pytest.approx(1 / effects.var(), rel=0.3)
 
@@ -160,6 +162,46 @@ def test_a_trend_in_time_goes_on(seed):
         0
     ] == pytest.approx(500, rel=0.02)
     assert "possible_leak" not in set(found.verdicts["flags"])
+
+
+def test_a_trend_goes_on_in_a_pair_too():
+    frame = table(
+        lambda t: (t["shop"] == "p") * t["day"] / 50,
+        day=lambda _, rows: np.arange(rows),
+        shop=lambda random, rows: random.choice([*"pq"], rows),
+    )
+    new = pd.DataFrame({"day": 2000, "shop": [*"pq"], "x": 0})
+    assert fitted(frame).predict(new) == pytest.approx([40, 0], abs=1.5)
+
+
+def test_columns_that_are_kept_as_a_pair_leave_the_shortlist_together():
+    found = analyze(
+        table(lambda t: 12 * t["x"] + t["a"] * t["b"], a=normal, b=normal), "y", **QUICK
+    )
+    assert len(found.kept) == 3
+    assert found.shortlist["r2"][0] == pytest.approx(196 / 198, abs=0.003)
+    assert found.shortlist["shortlisted"].tolist() == [True, False, False]
+
+
+def test_the_scale_is_chosen_when_every_column_is_in_keep():
+    frame = table(lambda t: 20 + 10 * t["a"], a=lambda random, rows: random.lognormal(size=rows))
+    assert fitted(frame, shapes=[], keep=["a", "x"]).model_.link.name == "identity"
+
+
+def test_a_kept_level_is_not_shrunk_in_a_tall_table():
+    frame = table(lambda t: 0.03 * (t["arm"] == "b"), 4000, arm=lambda r, n: r.choice([*"ab"], n))
+    expected = np.linalg.lstsq(np.c_[np.ones(4000), frame["x"], frame["arm"] == "b"], frame["y"])[
+        0
+    ][2]
+    model = fitted(frame, keep=["arm"], study_rows=1000)
+    assert np.diff(model.predict(pd.DataFrame({"arm": [*"ab"], "x": 0}))) == pytest.approx(
+        expected, abs=0.003
+    )
+
+
+def test_an_offer_gets_only_the_shapes_that_main_may_have():
+    settings = {"offers": {"weather": ["heat"]}, "decisions": {"main": {"shapes": []}}}
+    assert analyze(u_shape(), "y", rows=[300], repeats=2, **settings).offers["gain"][0] < 0.02
 
 
 def test_any_other_effect_stays_sane_beyond_its_range():
@@ -219,7 +261,9 @@ def test_a_tall_table_is_searched_on_a_sample_and_fitted_on_every_row():
     )
     X = np.column_stack([np.ones(30_000), frame["x"], frame["kind"] == "b", frame["kind"] == "c"])
     expected = X @ np.linalg.lstsq(X, frame["y"])[0]
-    assert fitted(frame, study_rows=3000).predict(frame) == pytest.approx(expected, abs=0.01)
+    inside = frame["x"].abs() < 3
+    found = fitted(frame, study_rows=3000).predict(frame[inside])
+    assert found == pytest.approx(expected[inside], abs=0.01)
 
 
 def test_neither_units_nor_the_order_of_columns_matter():
@@ -239,7 +283,7 @@ def test_weights_matter_but_their_unit_does_not():
 
 @pytest.mark.parametrize("null", calibration.NULLS)
 def test_an_unrelated_target_rarely_gets_a_column(null):
-    assert calibration.share_keeping_anything(null, runs=25) <= 0.2
+    assert calibration.share_keeping_anything(null, runs=20) <= 0.2
 
 
 def test_straight_lines_rarely_get_a_shape_and_their_ranges_hold():

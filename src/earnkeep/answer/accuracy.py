@@ -46,16 +46,12 @@ class Predictions:
         )
 
     def take(self, chosen: np.ndarray) -> Self:
-        arrays = {
-            name: by[chosen]
-            for name, by in vars(self).items()
-            if name in self.__annotations__ and name != "family"
-        }
-        return replace(self, **arrays)
+        arrays = self.actual, self.predicted, self.weights, self.offset, self.rows, self.units
+        return type(self)(self.family, *(array[chosen] for array in arrays))
 
-    def tamed(self) -> Self:
-        """With the wild targets pulled in, so that they decide no comparison."""
-        if not self.family.has_wild_values or self.offset.any():
+    def judged(self, tames: bool) -> Self:
+        """With any wild targets pulled in as the model `tames` them."""
+        if not tames:
             return self
         _, once, members = np.unique(self.rows, return_index=True, return_inverse=True)
         return replace(self, actual=tamed(self.actual[once])[members])

@@ -35,7 +35,7 @@ class Advice(NamedTuple):
 def advice(main: Decided) -> Study:
     if isinstance(main.validation, str):
         raise LeftOut(main.validation)
-    present = main.validation.whole.tamed()
+    present = main.validation.judged
     pieces = [*_drift(main, present), *_freedoms(main, present)]
     return Study({"advice": pieces}, {"pieces": len(pieces)})
 
@@ -69,7 +69,7 @@ def _freedoms(main: Decided, present: Predictions) -> Iterator[Advice]:
         text = f"Let the scale of {sample.schema.target} be chosen."
         options.append(("scale", text, {"transform": None}, open_scale, decision))
     for finding, text, patch, rows, changed in options:
-        trial = Validation.of(rows, changed, settings).whole.tamed()
+        trial = Validation.of(rows, changed, settings, main.choice.tames).judged
         gain, error = trial.gain_over(present)
         if gain >= max(settings.thresholds.negligible, 2 * error):
             yield Advice(finding, sample.schema.target, gain, config_lines(patch), error, text)
@@ -92,7 +92,7 @@ def _drift(main: Decided, present: Predictions) -> Iterator[Advice]:
             continue
         earlier, latest = map(sample.take, parts)
         predicted = decide(earlier, main.decision, settings).predict(latest)
-        losses = Predictions.of(latest, predicted).tamed().losses
+        losses = Predictions.of(latest, predicted).judged(main.choice.tames).losses
         drop, error = losses.mean() - present.losses.mean(), losses.std() / np.sqrt(len(losses))
         is_clear = drop > max(CLEAR_DROP, 2 * error)
         if is_clear or (

@@ -19,7 +19,7 @@ from earnkeep.errors import InputError, LeftOut
 from earnkeep.model.fitted import PREDICTED, Model
 from earnkeep.model.saved import to_json
 from earnkeep.selection.alone import alone
-from earnkeep.selection.decide import Choice, decide
+from earnkeep.selection.decide import Choice, check_kept, decide
 from earnkeep.selection.plain import Plain
 from earnkeep.selection.prepared import Prepared
 from earnkeep.selection.screened.shaped import Shaped
@@ -57,15 +57,12 @@ class Decided:
         parts = fit.draw(rows, settings.sample_seed), training.validation_rows()
         sample = parts[0].joined(parts[1])
         choice = decide(sample, decision, settings, parts)
-        if absent := [name for name in training.schema.keep if name not in choice.columns]:
-            raise InputError(
-                f"keep: {absent[0]!r} cannot be in a model. It is constant or free text, or its"
-                f" weight would rest on fewer than {settings.min_level_rows} rows"
-                " (`min_level_rows`)."
-            )
+        check_kept(choice, sample, settings)
         is_shaped = isinstance(choice, Shaped)
         try:
-            validation = Validation.of(sample, decision, settings, is_main or is_shaped)
+            validation = Validation.of(
+                sample, decision, settings, choice.tames, is_main or is_shaped
+            )
         except LeftOut as reason:
             return cls(decision, settings, sample, len(parts[0]), choice, str(reason))
         decided = cls(decision, settings, sample, len(parts[0]), choice, validation)
@@ -116,7 +113,7 @@ class Decided:
             "fit_rows": self.fit_rows,
             "link": model.link.name,
             "intercept": model.intercept,
-            "wild": [wild._asdict() for wild in wild_values(self.sample, model)]
+            "wild": [wild._asdict() for wild in wild_values(self.sample, model, choice.tames)]
             if isinstance(choice, Shaped)
             else [],
             "priced_alike": _priced_alike(choice),

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earnkeep.data.wild import tamed
 from earnkeep.linear.criteria import gain_needed
 from earnkeep.model.links import IDENTITY
 from earnkeep.selection.bar import largest_discovery
@@ -46,12 +45,12 @@ class Alone(NamedTuple):
 class Evidence:
     def __init__(self, found: Shaped) -> None:
         self.found, self.fit, self.survey = found, found.fit, found.search.survey
-        self.thresholds = found.search.thresholds.beside(list(found.fit.variances))
+        self.hurdles = found.search.hurdles.beside(list(found.fit.variances))
         self.rows = rows = self.survey.terms.sample
         # The target in its own units, without its wild values.
         target = self.fit.target
         self._target = replace(
-            target, y=tamed(rows.actual) if rows.schema.transform == "log" else target.y
+            target, y=np.exp(target.y) if rows.schema.transform == "log" else target.y
         ).on(IDENTITY)
         self._unexplained = self._unexplained_by(found)
         self._share = self._unexplained / (target.deviance(self.fit.linear) or 1)
@@ -73,7 +72,7 @@ class Evidence:
         """Each column by itself, in its best form."""
         null, q, search = (
             Ridge.null(self.survey.terms, self._target),
-            self.thresholds.q,
+            self.hurdles.q,
             self.found.search,
         )
         level, forms, scores, p = q / len(self.survey.usable), {}, {}, {}
@@ -103,14 +102,14 @@ class Evidence:
     def stands_in(self, name: str, kept: str) -> bool:
         """Whether a column would be worth keeping in the place of another."""
         feature = self.survey.straight(name)[0]
-        trial, q = Growth(self.without[kept].fit, [feature]).trial(feature), self.thresholds.q
-        return trial.worth > self.thresholds.least_gain and self.found.search.p_value(trial, q) < q
+        trial, q = Growth(self.without[kept].fit, [feature]).trial(feature), self.hurdles.q
+        return trial.worth > self.hurdles.least_gain and self.found.search.p_value(trial, q) < q
 
     def _trials(
         self, fit: Ridge, columns: Sequence[str]
     ) -> Iterator[tuple[str, list[Trial], list[Trial]]]:
         """For each column, the trials of its straight features and of its hopeful shapes."""
-        candidates = Candidates(self.survey, fit, columns, self.thresholds.least_of_all)
+        candidates = Candidates(self.survey, fit, columns, self.hurdles.least_of_all)
         hopeful = [*candidates.curves(), *candidates.codes()]
         for start in range(0, len(columns), COLUMNS_AT_ONCE):
             straight = {
@@ -127,7 +126,7 @@ class Evidence:
         gain = max(self._unexplained_by(rest) - self._unexplained, 0)
         error, spent = fit.working.dispersion * self._share, max(fit.spent - rest.fit.spent, 1)
         features = [feature for feature in fit.variances if name in feature.columns]
-        least, level = self.thresholds.beside(list(rest.fit.variances)).to_stay(features)
+        least, level = self.hurdles.beside(list(rest.fit.variances)).to_stay(features)
         needed = (
             max(self._needed(min(level, 1), spent, fit.working.dispersion), least) * self._share
         )
@@ -135,7 +134,7 @@ class Evidence:
 
     def _of_left_out(self, straight: list[Trial], shapes: list[Trial]) -> Gain:
         growth, search = straight[0].growth, self.found.search
-        levels = {t: self.thresholds.level(t.features[0]) for t in (*straight, *shapes)}
+        levels = {t: self.hurdles.level(t.features[0]) for t in (*straight, *shapes)}
         p = {trial: search.p_value(trial, level) for trial, level in levels.items()}
         cleared = [trial for trial in levels if p[trial] < levels[trial]]
         curve = max((trial.worth for trial in shapes if trial in cleared), default=0.0)
@@ -150,7 +149,7 @@ class Evidence:
             for value in (
                 gain + curve,
                 _bound(gain, spent, error) + curve,
-                max(needed, self.thresholds.least_gain),
+                max(needed, self.hurdles.least_gain),
             )
         )
         return Gain(

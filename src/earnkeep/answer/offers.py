@@ -11,6 +11,7 @@ from earnkeep.data.column import CATEGORIES
 from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
 from earnkeep.selection import sweep
+from earnkeep.selection.decide import as_decided
 from earnkeep.selection.screened.shaped import Shaped
 from earnkeep.study import Study, study
 
@@ -23,7 +24,7 @@ def offers_part(training: Sample, part: sweep.Part, settings: Settings) -> Study
 
     With all of them, the gain on few rows would drown in the error of an overfitted model.
     """
-    rows = []
+    rows, main = [], settings.decisions["main"]
     for offer, patterns in settings.offers.items():
         block = training.schema.roster.usable(patterns, f"offers.{offer}")
         others = [column.name for column in training.columns if column.name not in block]
@@ -34,8 +35,8 @@ def offers_part(training: Sample, part: sweep.Part, settings: Settings) -> Study
         for repeat, fit in sweep.samples(padded, part, settings):
             if len(noise) + 2 > len(fit) or not np.ptp(held.y) or not np.ptp(fit.y):
                 continue
-            rest = Shaped.start(fit, settings).grown(others)
-            before = Predictions.of(held, rest.predict(held)).tamed()
+            rest = Shaped.start(fit, as_decided(main, settings), main.max_k).grown(others)
+            before = Predictions.of(held, rest.predict(held)).judged(rest.tames)
             # Noise goes in as lines: it has no shapes to find.
             offered = rest.grown([*rest.columns, *block], [*rest.columns, *block])
             (gain, error), (noise_gain, _) = (

@@ -1,6 +1,5 @@
 """The few kept columns that give nearly all of the score, and what stopping there costs."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -21,12 +20,14 @@ def shortlist(main: Decided, enough: float) -> Study:
         raise LeftOut(validation)
     nested = [kept, *(choice.columns for choice in main.choice.shorter())]
     dropped = [name for more, fewer in pairwise(nested) for name in more if name not in fewer]
-    order, whole = [*nested[-1], *dropped[::-1]], validation.whole.tamed()
+    order = [*nested[-1], *dropped[::-1]]
     sizes = np.arange(1, len(order) + 1)
-    shorter = (replace(whole, predicted=validation.up_to(k).whole.predicted) for k in sizes[:-1])
-    scores = np.array([*(found.score for found in shorter), whole.score])
+    scores = np.array(
+        [*(validation.up_to(k).judged.score for k in sizes[:-1]), validation.judged.score]
+    )
     cost = scores[-1] - scores
-    is_enough = ~(cost > (1 - enough) * max(scores[-1], 0)) & (sizes >= len(nested[-1]))
+    # Two columns that are kept only as a pair leave together, so not every size has a model.
+    is_enough = ~(cost > (1 - enough) * max(scores[-1], 0)) & np.isin(sizes, [*map(len, nested)])
     k = int(sizes[np.argmax(is_enough)])
     table = pd.DataFrame({"k": sizes, "column": order, "r2": scores, "cost": cost})
     facts = {"columns": order[:k], "of": len(order), "r2": scores[k - 1], "cost": cost[k - 1]}

@@ -19,6 +19,7 @@ from earnkeep.selection.folds import folds
 # A shorter model is clearly better by two standard errors, or by this much whatever the error:
 # one absurd prediction makes a loss that is no larger than its own error.
 FAR_BETTER, BETTER = 0.1, 0.01
+EVERY_SIZE, STEP = 30, 5  # above that many columns, shorter models are scored in such steps
 
 
 def out_of_fold(
@@ -34,20 +35,32 @@ class Validation:
     whole: Predictions
     # For each fold, the predictions by the number of columns, up to the whole model's.
     paths: list[dict[int, np.ndarray]]
+    tames: bool
 
     @classmethod
     def of(
-        cls, sample: Sample, decision: Decision, method: Method, with_path: bool = False
+        cls,
+        sample: Sample,
+        decision: Decision,
+        method: Method,
+        tames: bool,
+        with_path: bool = False,
     ) -> Self:
         paths = []
 
         def predict(inner: Sample, held: Sample) -> np.ndarray:
             choice = decide(inner, decision, method)
-            found = [choice.predict(held), *(choice.along_path(held) if with_path else [])]
-            paths.append({len(choice.columns) - lost: path for lost, path in enumerate(found)})
-            return found[0]
+            shorter = choice.shorter() if with_path else ()
+            scored = (c for c in shorter if (k := len(c.columns)) <= EVERY_SIZE or k % STEP == 0)
+            paths.append({len(c.columns): c.predict(held) for c in (choice, *scored)})
+            return paths[-1][len(choice.columns)]
 
-        return cls(out_of_fold(folds(sample, method), predict), paths)
+        return cls(out_of_fold(folds(sample, method), predict), paths, tames)
+
+    @cached_property
+    def judged(self) -> Predictions:
+        """What comparisons go by."""
+        return self.whole.judged(self.tames)
 
     def up_to(self, k: int) -> "Validation":
         """Had every fold stopped at k columns."""
@@ -56,15 +69,13 @@ class Validation:
             for path in self.paths
         ]
         predicted = np.concatenate([path[max(path)] for path in paths])
-        return Validation(replace(self.whole, predicted=predicted), paths)
+        return Validation(replace(self.whole, predicted=predicted), paths, self.tames)
 
     @cached_property
     def clearly_better_size(self) -> int | None:
         """The best number of columns at which to stop, if going on is clearly worse."""
-        whole = self.whole.tamed()
-        sizes = range(max(map(max, self.paths)))
         gains = [
-            replace(whole, predicted=self.up_to(k).whole.predicted).gain_over(whole) for k in sizes
+            self.up_to(k).judged.gain_over(self.judged) for k in range(max(map(max, self.paths)))
         ]
         clear = [
             k

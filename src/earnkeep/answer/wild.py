@@ -8,6 +8,7 @@ import numpy as np
 from earnkeep.data.column import Kind
 from earnkeep.data.sample import Sample
 from earnkeep.data.wild import fences
+from earnkeep.model.axes import YEAR
 from earnkeep.model.fitted import Model
 
 VARIED = 5  # different values, without which none is far from the rest
@@ -17,16 +18,18 @@ class Wild(NamedTuple):
     column: str
     is_target: bool
     rows: list[int]  # as splits.csv numbers them
-    values: list[float]
+    values: list[float]  # dates as years
     usual: tuple[float, float]  # the range of the others
 
 
-def wild_values(sample: Sample, model: Model) -> Iterator[Wild]:
+def wild_values(sample: Sample, model: Model, tames: bool) -> Iterator[Wild]:
     """In the target and in the kept columns."""
-    numbers = [s.column.name for s in model.sources if s.column.kind is Kind.NUMERIC]
-    has_wild_targets = model.family.has_wild_values and sample.offset is None
-    for name in [model.target] * has_wild_targets + numbers:
+    kinds = {source.column.name: source.column.kind for source in model.sources}
+    numbers = [name for name, kind in kinds.items() if kind in (Kind.NUMERIC, Kind.DATE)]
+    for name in [model.target] * tames + numbers:
         values = sample.actual if name == model.target else sample.values([name])[0]
+        if kinds.get(name) is Kind.DATE:
+            values = 1970 + values / YEAR
         ordered = np.sort(values)
         (low,), (high,) = fences(ordered[None])
         rows = np.flatnonzero((values < low) | (values > high))

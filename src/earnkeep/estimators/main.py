@@ -23,7 +23,7 @@ from earnkeep.linear.threads import one_pool
 from earnkeep.model.fitted import Model
 from earnkeep.reading.read import as_frame
 from earnkeep.reading.typed import Demands, Typed
-from earnkeep.selection.decide import decide
+from earnkeep.selection.decide import check_kept, decide
 from earnkeep.selection.screened.shaped import Shaped
 
 FEW_ROWS = 60  # in which the search for copies may find too few different ones to go by
@@ -64,6 +64,7 @@ class _Main(BaseEstimator):
         typed = Typed(X.reset_index(drop=True), settings.read, Demands(**settings.demands()))
         sample = training_sample(typed.table, y, settings, weights, groups)
         choice = decide(sample, decision, settings)
+        check_kept(choice, sample, settings)
         model = choice.model.spelled(settings.read, typed.habits_as_json())
         if isinstance(choice, Shaped):
             model = with_ranges(model, Predictions.of(choice.fit.terms.sample, choice.left_out()))

@@ -11,6 +11,8 @@ from earnkeep.model.axes import Axis, Cells, Knots
 from earnkeep.model.cautions import Caution
 from earnkeep.model.features import Feature, Shape
 
+PAIRED_TREND = 5  # times its fitted range, that a trend goes on in a pair
+
 
 class Weighted(NamedTuple):
     """Features with their fitted weights, and the covariance of those where it is known."""
@@ -88,6 +90,10 @@ def _name(axis: Axis) -> tuple[str, str]:
 def _merged(axes: Sequence[Axis], reach: Iterable[float], goes_on: bool) -> Axis:
     if not isinstance(axes[0], Knots):
         return axes[0]
+    trends = [axis for axis in axes if isinstance(axis, Knots) and axis.goes_on]
+    if trends and not goes_on:  # in a pair, whose table has edges
+        low, high = trends[0].points[[0, -1]]
+        reach = [low - PAIRED_TREND * (high - low), high + PAIRED_TREND * (high - low)]
     points = reduce(np.union1d, [axis.points for axis in axes], np.array([*reach], float))
     return replace(axes[0], points=points, goes_on=goes_on)
 
@@ -101,7 +107,7 @@ def _moved(feature: Feature, axes: Sequence[Axis]) -> Feature:
     for new in axes:
         axis, basis = own[_name(new)]
         if isinstance(axis, Knots):
-            axis = replace(axis, goes_on=feature.shape == "line")
+            axis = replace(axis, goes_on=axis.goes_on or feature.shape == "line")
             basis = axis.lookup(basis, np.append(new.points, [np.nan, np.nan]))
         bases.append(basis)
     return Feature(feature.shape, tuple(axes), tuple(bases))

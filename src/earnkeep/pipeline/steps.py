@@ -90,7 +90,7 @@ def _answer(dataset: Dataset) -> Iterator[Step]:
         priority=4,
     )
     if dataset.offers:
-        offering = ["offers", "noise.seed", *SWEEPING, *METHOD]
+        offering = ["offers", "decisions.main", "noise.seed", *SWEEPING, *METHOD]
         yield Step("offers_part", [("offers_part", PART)], _keys(*TRAINING), offering)
         parts = _keys("split_study") + _parts("offers_part", dataset)
         yield Step("offers", _studies("offers"), parts, ["offers", *PARTS], is_local=True)

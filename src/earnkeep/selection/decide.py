@@ -19,10 +19,13 @@ class Choice(Protocol):
     @property
     def columns(self) -> list[str]: ...
     @property
+    def tames(self) -> bool:
+        """Whether wild targets are taken for slips, which should then decide no comparison."""
+
+    @property
     def model(self) -> Model: ...
     def predict(self, held: Sample) -> np.ndarray: ...
     def shorter(self) -> Iterator["Choice"]: ...
-    def along_path(self, held: Sample) -> list[np.ndarray]: ...
 
 
 def decide(
@@ -33,6 +36,14 @@ def decide(
     if decision.max_k is not None and decision.max_k < (forced := len(sample.schema.keep)):
         raise InputError(f"max_k is {decision.max_k}, but `keep` alone takes {forced}")
     return Shaped.start(sample, as_decided(decision, method), decision.max_k).grown()
+
+
+def check_kept(choice: Choice, sample: Sample, method: Method) -> None:
+    if absent := [name for name in sample.schema.keep if name not in choice.columns]:
+        raise InputError(
+            f"keep: {absent[0]!r} cannot be in a model. It is constant or free text, or its weight"
+            f" would rest on fewer than {method.min_level_rows} rows (`min_level_rows`)."
+        )
 
 
 def is_shaped(decision: Decision, method: Method) -> bool:

@@ -27,6 +27,7 @@ class Plain:
     prepared: Prepared
     pick: Pick
     before_refit: "Plain | None" = None
+    tames = False
 
     @cached_property
     def preparation(self) -> Preparation:
@@ -77,10 +78,6 @@ class Plain:
             terms = np.delete(terms, blocks.terms([free[best_first(costs)[-1]]]))
             pick = self.pick._replace(k=len(terms), design=design.by_term(), blocks=terms)
             yield Plain(self.prepared, pick)
-
-    def along_path(self, held: Sample) -> list[np.ndarray]:
-        """The predictions of each of `shorter`."""
-        return [choice.predict(held) for choice in self.shorter()]
 
 
 def plain_predictions(

@@ -72,15 +72,20 @@ def _of_effects(survey: Survey, fit: Ridge) -> Iterator[tuple[Form, Side]]:
     for name in sorted(filter(sizes.get, effects), key=lambda name: -sizes[name])[:STRONGEST]:
         first = effects[name][0]
         side = Side(first.axes[0], first.bases[0])
-        if first.shape in ("line", "curve"):
-            side = smooth_side(survey.number(first.columns[0]))
+        smooth = (
+            smooth_side(survey.number(first.columns[0]))
+            if first.shape in ("line", "curve")
+            else side
+        )
+        if any(feature.shape == "curve" for feature in effects[name]):
+            side = smooth
         at = np.append(side.axis.points, np.nan)
         values = np.sum(
             [f.axes[0].lookup(fit.weights[f] @ f.bases[0], at) for f in effects[name]], 0
         )
         yield "effect", Side(side.axis, with_gap(values[:-1], values[-1]) / sizes[name])
-        if 1 < len(side.basis) <= MOST_LEVELS:
-            yield "smooth", side
+        if 1 < len(smooth.basis) <= MOST_LEVELS:
+            yield "smooth", smooth
 
 
 def _of_straight(

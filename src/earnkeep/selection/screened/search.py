@@ -13,12 +13,12 @@ from earnkeep.model.links import Link
 from earnkeep.selection.screened.candidates import Candidates
 from earnkeep.selection.screened.dependent import dependent_p_value
 from earnkeep.selection.screened.growth import Growth
+from earnkeep.selection.screened.hurdles import Hurdles
 from earnkeep.selection.screened.pairing import pairs
 from earnkeep.selection.screened.pruning import Pruning
 from earnkeep.selection.screened.ridge import MOST_VARIANCE, Ridge
 from earnkeep.selection.screened.scale import on_best_scale
 from earnkeep.selection.screened.survey import Survey
-from earnkeep.selection.screened.thresholds import Thresholds
 from earnkeep.selection.screened.trial import Trial
 
 MOST_ROUNDS = 6
@@ -33,7 +33,7 @@ FIRST_VARIANCE = 0.1
 @dataclass(frozen=True)
 class ShapeSearch:
     survey: Survey
-    thresholds: Thresholds
+    hurdles: Hurdles
     offered: Collection[str]
     shapes: Collection[str]
     scales: Sequence[Link]
@@ -52,13 +52,13 @@ class ShapeSearch:
         return fit.refit(fit.variances | variances, self.unshrunk) if absent else fit
 
     def run(self, fit: Ridge) -> Ridge:
-        fit = self.holding(fit, self.thresholds.forced)
+        fit = self.holding(fit, self.hurdles.forced)
         for number in range(MOST_ROUNDS):
             growth = Growth(fit, self._candidates(fit, is_first=not number))
             self._grow(growth)
             if number == 1 or not (number or self.shapes):
                 self._add_team(growth)
-            if growth.added:
+            if growth.added or (fit.variances and not number):
                 fit = fit.refit(fit.variances | growth.added, self.unshrunk)
                 if number < SCALE_ROUNDS:
                     fit = on_best_scale(fit, self.scales, growth.leverage, self.unshrunk)
@@ -74,7 +74,7 @@ class ShapeSearch:
         times = [name for name in new if self.survey.runs_with_time(name)]
         if p < level and new and feature.shape in ("curve", "pair"):
             # Any random walk is a curve in time, so only a trend brings time in.
-            p = 1.0 if times else max(p, trial.spread_p_value())
+            p = 1.0 if times and feature.shape == "curve" else max(p, trial.spread_p_value())
         if p < level:
             p = max(p, trial.robust_p_value())
         if p < level:
@@ -83,7 +83,7 @@ class ShapeSearch:
 
     def _candidates(self, fit: Ridge, is_first: bool) -> list[Feature]:
         """Codes and pairs wait for a round, so that lines and curves have the first word."""
-        candidates = Candidates(self.survey, fit, self.offered, self.thresholds.least_of_all)
+        candidates = Candidates(self.survey, fit, self.offered, self.hurdles.least_of_all)
         found = straight = candidates.straight()
         if "curves" in self.shapes:
             found = found + candidates.curves() + ([] if is_first else candidates.codes())
@@ -94,38 +94,36 @@ class ShapeSearch:
     def _grow(self, growth: Growth) -> None:
         waiting = np.array([f not in growth.added for f in growth.candidates], dtype=bool)
         while True:
-            thresholds = self.thresholds.beside(growth.features)
+            hurdles = self.hurdles.beside(growth.features)
             evidence, gains = growth.promise()
-            waiting_now = (
-                waiting & (evidence > SOME_EVIDENCE) & (gains > thresholds.least_of_all / 2)
-            )
+            waiting_now = waiting & (evidence > SOME_EVIDENCE) & (gains > hurdles.least_of_all / 2)
             hopeful, trials = np.flatnonzero(waiting_now), dict[int, Trial]()
             for at in hopeful[best_first(evidence[hopeful] / len(growth.residual))].tolist():
                 trial = growth.trial(growth.candidates[at])
-                waiting[at] = self._is_hopeful(trial, thresholds)
+                waiting[at] = self._is_hopeful(trial, hurdles)
                 if waiting[at] and len(trials := trials | {at: trial}) == TRIED_AT_ONCE:
                     break
             if not trials:
                 return
             # A feature's level stands for its odds before any row is seen.
-            levels = {at: thresholds.level(growth.candidates[at]) for at in trials}
+            levels = {at: hurdles.level(growth.candidates[at]) for at in trials}
             odds = np.array([trial.evidence + np.log(levels[at]) for at, trial in trials.items()])
             for at in np.array(list(trials))[best_first(odds / len(growth.residual))].tolist():
                 waiting[at], trial = False, trials[at]
-                is_worth = trial.held_out_gain() > HELD_OUT_SHARE * thresholds.gain(
+                is_worth = trial.held_out_gain() > HELD_OUT_SHARE * hurdles.gain(
                     growth.candidates[at]
                 )
                 if is_worth and self.p_value(trial, levels[at]) < levels[at]:
                     growth.add(trial)
                     break
 
-    def _is_hopeful(self, trial: Trial, thresholds: Thresholds) -> bool:
+    def _is_hopeful(self, trial: Trial, hurdles: Hurdles) -> bool:
         """The tests that need no pass over the rows."""
         (feature,) = trial.features
         return (
-            trial.worth >= thresholds.gain(feature)
-            and trial.plain_p_value() < thresholds.level(feature)
-            and self._has_room(feature.columns, thresholds.kept)
+            trial.worth >= hurdles.gain(feature)
+            and trial.plain_p_value() < hurdles.level(feature)
+            and self._has_room(feature.columns, hurdles.kept)
         )
 
     def _has_room(self, columns: Collection[str], kept: Collection[str]) -> bool:
@@ -141,15 +139,15 @@ class ShapeSearch:
 
     def _add_team(self, growth: Growth) -> None:
         """Lines that none can enter alone, though the model of them all clearly needs them."""
-        thresholds = self.thresholds.beside(growth.features)
+        hurdles = self.hurdles.beside(growth.features)
         lines = [f for f in growth.candidates if f.shape == "line" and f not in growth.added]
-        level = thresholds.q / thresholds.columns
+        level = hurdles.q / hurdles.columns
         team = growth.needed_among(lines, level)
-        if len(team) < 2 or not self._has_room(columns_of(team), thresholds.kept):
+        if len(team) < 2 or not self._has_room(columns_of(team), hurdles.kept):
             return
         trial, level = growth.trial(*team), level / len(lines)  # there are about m² teams
         if (
-            trial.held_out_gain() > sum(map(thresholds.gain, team))
+            trial.held_out_gain() > sum(map(hurdles.gain, team))
             and self.p_value(trial, level) < level
         ):
             growth.add(trial)
@@ -161,12 +159,12 @@ class ShapeSearch:
 
         def margin(features: Sequence[Feature]) -> float:
             loss, rest = pruning.loss(features), [f for f in pruning.features if f not in features]
-            gain, level = self.thresholds.beside(rest).to_stay(features)
+            gain, level = self.hurdles.beside(rest).to_stay(features)
             return min(loss.worth / (gain or 1e-300), level / (loss.p_value or 1e-300))
 
         units = [[feature] for feature in fit.variances]
         units += [own for name in fit.columns if len(own := pruning.of_column(name)) > 1]
-        held = {pruning.of_column(name)[0] for name in self.thresholds.forced}
+        held = {pruning.of_column(name)[0] for name in self.hurdles.forced}
         units = [unit for unit in units if held.isdisjoint(unit)]
         while margins := {tuple(u): found for u in units if u and (found := margin(u)) < 1}:
             weakest = min(reversed(margins), key=margins.__getitem__)

@@ -9,20 +9,21 @@ import numpy as np
 
 from earnkeep.config import Method
 from earnkeep.data.sample import Sample
+from earnkeep.data.wild import tamed
 from earnkeep.model.features.levels import levels
 from earnkeep.model.fitted import Model
 from earnkeep.model.links import IDENTITY, LOG
 from earnkeep.selection.screened.candidates import Candidates
 from earnkeep.selection.screened.growth import Growth
+from earnkeep.selection.screened.hurdles import Hurdles
 from earnkeep.selection.screened.pruning import Pruning
 from earnkeep.selection.screened.ridge import Ridge
 from earnkeep.selection.screened.scale import scales_for
 from earnkeep.selection.screened.search import ShapeSearch
 from earnkeep.selection.screened.survey import Survey
 from earnkeep.selection.screened.tabulate import tabulate
-from earnkeep.selection.screened.target import ScaledTarget
+from earnkeep.selection.screened.target import A_CROWD, ScaledTarget
 from earnkeep.selection.screened.terms import Terms
-from earnkeep.selection.screened.thresholds import Thresholds
 
 # Among more columns than this the least gain falls, or many small effects would all be lost.
 FEW_COLUMNS = 200
@@ -42,7 +43,27 @@ class Shaped:
         """The intercept alone. Copies of a row count once."""
         sample = sample.in_file_order().distinct()
         few = sample.at_most(method.study_rows, method.sample_seed)
-        survey, target = Survey(Terms(few), method), ScaledTarget.of(few)
+        least_rows = max(
+            method.min_level_rows * len(few) // len(sample), min(method.min_level_rows, 2)
+        )
+        survey = Survey(Terms(few), least_rows)
+        target = ScaledTarget.of(few, may_tame=True)
+        if np.count_nonzero(wild := target.y != few.y) >= A_CROWD:
+            # So many may be a kind of their own: then some column foresees each from the others.
+            raw = cls._on(sample, method, max_k, survey, ScaledTarget.of(few, may_tame=False))
+            foreseen, actual, usual = (
+                raw.grown().left_out()[wild],
+                few.actual[wild],
+                np.median(few.actual),
+            )
+            if np.mean(np.abs(foreseen - actual) < np.abs(foreseen - usual)) > 0.5:
+                return raw
+        return cls._on(sample, method, max_k, survey, target)
+
+    @classmethod
+    def _on(
+        cls, sample: Sample, method: Method, max_k: int | None, survey: Survey, target: ScaledTarget
+    ) -> Self:
         is_open = target.family.is_least_squares and sample.schema.transform is None
         scales = scales_for(target.y, sample.y.min()) if is_open else [IDENTITY]
         null = Ridge.null(survey.terms, target.on(scales[0]))
@@ -50,9 +71,9 @@ class Shaped:
         free = max(len(survey.usable) - len(forced), 1)
         least = method.min_gain * min(FEW_COLUMNS / free, 1) * null.target.null_deviance
         useful = Candidates(survey, null, survey.usable, least).of_use_alone(method.noise_q)
-        thresholds = Thresholds(method.noise_q, least, free, useful.difference(forced), forced)
+        hurdles = Hurdles(method.noise_q, least, free, useful.difference(forced), forced)
         budget = len(survey.usable) if max_k is None else max_k
-        search = ShapeSearch(survey, thresholds, set(survey.usable), method.shapes, scales, budget)
+        search = ShapeSearch(survey, hurdles, set(survey.usable), method.shapes, scales, budget)
         return cls(sample, method, search, null)
 
     def grown(self, among: Collection[str] | None = None, forcing: Collection[str] = ()) -> Self:
@@ -64,8 +85,8 @@ class Shaped:
             for name in usable
             if name in offered and (name in forcing or name in self.sample.schema.keep)
         ]
-        thresholds = replace(search.thresholds, forced=forced)
-        search = replace(search, offered=offered, thresholds=thresholds)
+        hurdles = replace(search.hurdles, forced=forced)
+        search = replace(search, offered=offered, hurdles=hurdles)
         return replace(self, search=search, fit=search.run(self.fit))
 
     def holding(self, columns: Collection[str]) -> Self:
@@ -83,20 +104,25 @@ class Shaped:
 
     def shorter(self) -> Iterator[Self]:
         """Without the column that is missed least, and so on, down to those in `keep`."""
-        pruning, forced = Pruning(self.fit), self.search.thresholds.forced
+        pruning, forced = Pruning(self.fit), self.search.hurdles.forced
         for _ in range(len(self.columns) - len(forced)):
             if not (weakest := pruning.weakest_column(forced)):
                 return
             pruning.remove(pruning.of_column(weakest))
             yield replace(self, fit=pruning.rest(self.search.unshrunk))
 
-    def predict(self, held: Sample) -> np.ndarray:
-        return self.model.predict_sample(held)
+    @property
+    def tames(self) -> bool:
+        return self.fit.target.is_tamed
 
-    def along_path(self, held: Sample) -> list[np.ndarray]:
-        """The predictions of each of `shorter`, without the cost of making their models."""
-        terms, offset = Terms(held), 0 if held.offset is None else held.offset
-        return [choice.means(choice.fit.linear_on(terms) + offset) for choice in self.shorter()]
+    def predict(self, held: Sample) -> np.ndarray:
+        return self.model.predict_sample(self._with_sane_trends(held))
+
+    def _with_sane_trends(self, rows: Sample) -> Sample:
+        """A trend goes on for new rows, but not for a mistyped year among the table's own."""
+        trends = filter(self.search.survey.is_trend, self.columns)
+        loaded = replace(rows, index=np.arange(len(rows.targets))).gathered()
+        return replace(rows, cells=rows.cells | {name: tamed(loaded[name]) for name in trends})
 
     def left_out(self) -> np.ndarray:
         """For each row of the search, the prediction of a fit that lacks it."""
@@ -118,19 +144,18 @@ class Shaped:
         fit = self.fit
         if len(fit.terms) == len(self.sample):
             return fit
-        terms, variances = Terms(self.sample, is_held=False), {}
-        for feature, variance in fit.variances.items():
-            if feature.shape == "levels":  # all the rows may have more levels
-                feature = levels(feature.columns[0], terms.cells, feature.axes[0].part)
-            variances[feature] = variance
-        target = replace(
-            ScaledTarget.of(self.sample),
-            scale=fit.target.scale,
-            centre=fit.target.centre,
-            spread=fit.target.spread,
+        terms = Terms(self._with_sane_trends(self.sample), is_held=False)
+        again = {  # all the rows may have more levels
+            f: levels(f.columns[0], terms.cells, f.axes[0].part) if f.shape == "levels" else f
+            for f in fit.variances
+        }
+        scaled = {name: getattr(fit.target, name) for name in ("scale", "centre", "spread")}
+        target = replace(ScaledTarget.of(self.sample, self.tames), **scaled)
+        linear = fit.linear_on(terms) + target.offset
+        start = replace(fit, terms=terms, target=target, linear=linear)
+        is_one_step = target.family.is_least_squares and len(fit.counted) < 2
+        return start.refit(
+            {again[feature]: variance for feature, variance in fit.variances.items()},
+            [again[feature] for feature in self.search.unshrunk if feature in again],
+            passes=1 if is_one_step else 3,
         )
-        start = replace(
-            fit, terms=terms, target=target, linear=fit.linear_on(terms) + target.offset
-        )
-        is_one_step = target.family.is_least_squares and sum(f.is_counted for f in variances) < 2
-        return start.refit(variances, self.search.unshrunk, passes=1 if is_one_step else 3)

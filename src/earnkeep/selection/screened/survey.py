@@ -5,7 +5,6 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from earnkeep.config import Method
 from earnkeep.data.column import CATEGORIES, Kind
 from earnkeep.data.wild import fences
 from earnkeep.model.axes import YEAR
@@ -22,8 +21,9 @@ ALIKE = 0.999  # the R² above which two columns may be one thing but for roundi
 
 
 class Survey:
-    def __init__(self, terms: Terms, method: Method) -> None:
-        self.terms, sample, least = terms, terms.sample, method.min_level_rows
+    def __init__(self, terms: Terms, least: int) -> None:
+        """A column is usable if it sets `least` rows apart from the others."""
+        self.terms, sample = terms, terms.sample
         self.columns = {column.name: column for column in sample.columns}
         self.kinds = {column.name: column.kind for column in sample.columns}
         self.numbers = [name for name, kind in self.kinds.items() if kind not in CATEGORIES]
@@ -85,12 +85,6 @@ class Survey:
         """The features that a plain linear model gives a column."""
         found = [self.line(name) if self.has_line(name) else self.levels.get(name)]
         return [feature for feature in (*found, self.gaps.get(name)) if feature]
-
-    def shapes(self, name: str) -> list[Feature]:
-        """All its others."""
-        if not self.has_line(name):
-            return []
-        return [f for f in (self.curve(name), self.codes(name), *self.calendar(name)) if f]
 
     def is_time(self, name: str) -> bool:
         return self.kinds[name] is Kind.DATE or self.runs_with_time(name)

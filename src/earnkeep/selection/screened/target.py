@@ -1,17 +1,18 @@
 """The target as the search sees it: on a scale, with its wild values pulled in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from earnkeep.data.sample import Sample
-from earnkeep.data.wild import most_wild, tamed
+from earnkeep.data.wild import WILD, most_wild, tamed
 from earnkeep.model.families import FAMILIES, Family
 from earnkeep.model.links import IDENTITY, ROOT, Link
 
 FAR_RESIDUAL = 2.8  # standard deviations
+A_CROWD = 5  # rows
 EXACT = 1e-14  # of the target's variance: the dispersion of a perfect fit
 
 
@@ -45,25 +46,28 @@ class ScaledTarget:
     # Least squares sees the target standardized, so that one range of penalties suits any unit.
     centre: float = 0.0
     spread: float = 1.0
+    is_tamed: bool = False
 
     @classmethod
-    def of(cls, sample: Sample) -> Self:
+    def of(cls, sample: Sample, may_tame: bool) -> Self:
+        """A count's wild values are left to the clipping if it has an exposure."""
         family, rows = FAMILIES[sample.schema.family], len(sample)
-        is_tamed = family.has_wild_values and sample.offset is None
+        is_tamed = may_tame and family.has_wild_values and sample.offset is None
         return cls(
             family,
             tamed(sample.y) if is_tamed else sample.y,
             np.ones(rows) if sample.weights is None else sample.weights,
             np.zeros(rows) if sample.offset is None else sample.offset,
+            is_tamed=is_tamed,
         )
 
-    def on(self, scale: Link) -> "ScaledTarget":
+    def on(self, scale: Link) -> Self:
         if not self.family.is_least_squares:
             return self
         values = scale.forward(self.y)
         centre = np.average(values, weights=self.weights)
         spread = np.sqrt(np.average(np.square(values - centre), weights=self.weights)) or 1.0
-        return ScaledTarget(self.family, self.y, self.weights, self.offset, scale, centre, spread)
+        return replace(self, scale=scale, centre=centre, spread=spread)
 
     def back(self, linear: np.ndarray) -> Back:
         """Undoing a scale gives about the median, so it is set right to give the rows' total."""
@@ -99,7 +103,7 @@ class ScaledTarget:
         """`spent` is the fit's degrees of freedom."""
         residual, variance = self.family.working(self.values, linear)
         if self.family.has_wild_values:
-            reach = _reach(np.abs(residual) * np.sqrt(variance)) / np.sqrt(variance)
+            reach = self._reach(np.abs(residual) * np.sqrt(variance)) / np.sqrt(variance)
             residual = np.clip(residual, -reach, reach)
         weights, rows = variance * self.weights, len(linear)
         # The variance of a score, so unequal weights and overdispersion both count.
@@ -112,8 +116,16 @@ class ScaledTarget:
     def least_dispersion(self) -> float:
         return max(self.family.least_dispersion / np.mean(self.weights**2), EXACT)
 
+    def _reach(self, sizes: np.ndarray) -> float:
+        """The size at which residuals are clipped. It touches only a few, so no tail is cut off."""
+        cut, crowd = len(sizes) - self._most_clipped - 1, max(len(sizes) - A_CROWD, 0)
+        ordered = np.partition(sizes, [cut, crowd])
+        rest = ordered[: cut + 1]
+        reach = max(rest[-1], FAR_RESIDUAL * np.sqrt(rest @ rest / len(rest)))
+        # A crowd that far out is no slip, but something that the model has yet to find.
+        return (ordered[crowd] if ordered[crowd] > WILD * reach else reach) or np.inf
 
-def _reach(sizes: np.ndarray) -> float:
-    """The size at which residuals are clipped. It touches only a few, so no tail is cut off."""
-    rest = np.partition(sizes, cut := len(sizes) - most_wild(len(sizes)) - 1)[: cut + 1]
-    return max(rest[-1], FAR_RESIDUAL * np.sqrt(rest @ rest / len(rest))) or np.inf
+    @cached_property
+    def _most_clipped(self) -> int:
+        """Where most targets are zero, the others are all that there is to learn from."""
+        return most_wild(int(np.count_nonzero(self.y != np.median(self.y))))

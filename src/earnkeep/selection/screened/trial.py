@@ -16,7 +16,7 @@ from earnkeep.selection.screened.ridge import FULL, MOST_VARIANCE
 if TYPE_CHECKING:
     from earnkeep.selection.screened.growth import Growth
 
-USUAL_ROWS = 6  # the weight of that, in rows
+USUAL_ROWS = 6  # what the usual variance counts for, beside that of a few rows
 VARIANCES = np.geomspace(1e-6, MOST_VARIANCE, 44)[:, None]
 
 

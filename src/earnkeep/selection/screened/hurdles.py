@@ -23,7 +23,7 @@ STAYING_GAIN, STAYING_LEVEL, EASIEST_TO_STAY = 0.8, 2.0, 3.0
 
 
 @dataclass(frozen=True)
-class Thresholds:
+class Hurdles:
     q: float
     least_gain: float  # of a column, in deviance
     columns: int  # that are open to choice

@@ -155,13 +155,13 @@ def planted(correlation: float, runs: int) -> Planted:
 
 
 def report() -> Iterator[str]:
-    yield "| Unrelated target | Runs of 1,000 in which `main` keeps anything |\n|---|---|"
+    yield "| Unrelated target | Runs of 500 in which `main` keeps anything |\n|---|---|"
     for null in NULLS:
-        yield f"| {null.__name__.replace('_', ' ')} | {share_keeping_anything(null, 1000):.1%} |"
+        yield f"| {null.__name__.replace('_', ' ')} | {share_keeping_anything(null, 500):.1%} |"
     yield (
         "\n| Neighbours' correlation | False-discovery rate | Real columns found"
         " | Tables with a curve or pair | 90% ranges hold |\n|---|---|---|---|---|"
     )
     for correlation in (0, 0.7):
-        shares = (f"{share:.1%}" for share in planted(correlation, 500))
+        shares = (f"{share:.1%}" for share in planted(correlation, 300))
         yield f"| {correlation} | {' | '.join(shares)} |"

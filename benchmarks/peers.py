@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn import ensemble, linear_model, metrics
 from sklearn.compose import make_column_selector, make_column_transformer
-from sklearn.feature_selection import RFECV, SelectKBest, f_regression
+from sklearn.feature_selection import RFECV, SelectKBest, VarianceThreshold, f_regression
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -39,7 +39,7 @@ def _terms() -> Any:
         (levels, make_column_selector(dtype_include="category")),
         remainder=SimpleImputer(strategy="median", add_indicator=True),
     )
-    return make_pipeline(columns, StandardScaler())
+    return make_pipeline(columns, VarianceThreshold(), StandardScaler())
 
 
 def _lasso_logistic() -> Any:

@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 from snakemake.iocontainers import Wildcards
 
 from earnkeep.config import Dataset
@@ -40,3 +42,10 @@ def test_memory_follows_the_terms_of_a_small_file(tmp_path, monkeypatch):
     files.write(paths.of("t", ("columns_study",))["facts"], {"candidates": 100, "terms": 10_000})
     assert asks("report")["mem_mb"](FEW, [], 1) < 1100
     assert asks("studies")["mem_mb"](FEW, [], 1) > 6 * 8 * 10_000**2 / 2**20
+
+
+def test_parquet_parts_count_by_their_cells_however_well_they_are_packed(tmp_path):
+    for part in "ab":
+        pd.DataFrame(np.zeros((2**17, 10))).add_prefix("x").to_parquet(tmp_path / f"{part}.parquet")
+    (tmp_path / "damaged.parquet").touch()
+    assert asks("table", tmp_path)["mem_mb"](FEW, [], 1) == 1000 + 3 * 20

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 from earnkeep.config import Dataset
 from earnkeep.pipeline import files, paths
 from earnkeep.pipeline.steps import Step
-from earnkeep.table_files import files_of
+from earnkeep.table_files import files_of, is_parquet
 
 BASE_MB, BASE_MINUTES = 1000, 10
 MB_A_MINUTE = 50
@@ -29,10 +30,12 @@ def needs(
     name: str, dataset: Dataset, table: Path | None, step: Step
 ) -> dict[str, Callable[..., int]]:
     """A job's own numbers are known once the table is read, which is before it is submitted."""
-    raw = _raw_bytes(dataset, table) if step.name == "table" else 0
+
+    def raw() -> int:
+        return _raw_bytes(dataset, table) if step.name == "table" else 0
 
     def mem_mb(wildcards: Any, input: Any, attempt: int) -> int:
-        held = TABLES * raw + _bytes(input)
+        held = TABLES * raw() + _bytes(input)
         if ("training",) in step.reads:
             rows, columns, terms = _size(name)
             cells = FACTORS * min(rows, terms) * terms
@@ -42,7 +45,7 @@ def needs(
 
     def runtime(wildcards: Any, input: Any, attempt: int) -> int:
         first, last = map(int, wildcards.get("repeats", "0-0").split("-"))
-        a_repeat = 0.1 + (raw + _bytes(input)) / 2**20 / MB_A_MINUTE
+        a_repeat = 0.1 + (raw() + _bytes(input)) / 2**20 / MB_A_MINUTE
         return math.ceil(BASE_MINUTES + a_repeat * (last - first + 1)) * 2 ** (attempt - 1)
 
     return {"mem_mb": mem_mb, "runtime": runtime}
@@ -56,8 +59,20 @@ def _raw_bytes(dataset: Dataset, table: Path | None) -> int:
     """A guess at the table's size in memory."""
     if table is None:
         return 100 * dataset.synthetic.rows if dataset.synthetic else 0
-    is_text = table.suffix.lower() in (".csv", ".tsv", ".txt")
-    return _bytes(files_of(table)) * (2 if is_text else 5)
+    return sum(map(_unpacked, files_of(table)))
+
+
+def _unpacked(file: Path) -> int:
+    size = file.stat().st_size
+    if file.suffix.lower() in (".csv", ".tsv", ".txt"):
+        return 2 * size
+    with suppress(OSError, ValueError):  # the job itself says what is wrong with the file
+        if is_parquet(file):
+            from pyarrow.parquet import read_metadata
+
+            stored = read_metadata(file)
+            return max(size, 8 * stored.num_rows * stored.num_columns)
+    return 10 * size
 
 
 def _size(name: str) -> Size:

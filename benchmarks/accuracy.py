@@ -9,7 +9,7 @@ from benchmarks.peers import SELECTORS, peer_score, score, selector_score
 from benchmarks.real_tables import NOISE, Split, Table
 from earnkeep import Classifier, Regressor
 
-SPLITS, YES_NO_SPLITS = 5, 4
+SPLITS, YES_NO_SPLITS, MANY_SPLITS = 5, 4, 20
 
 
 def ours(splits: Iterable[Split], kind: type = Regressor) -> np.ndarray:
@@ -49,7 +49,6 @@ def report() -> Iterator[str]:
         r2, noise = np.mean([selector_score(selector, t, SPLITS) for t in real_tables.FURTHER], 0)
         yield f"| {selector} | {r2:.3f} | {noise:.2f} |"
     yield from _beside(real_tables.TUNING, ["boosting"], Regressor, SPLITS)
-    for tables in (real_tables.FURTHER_YES_NO, real_tables.TUNING_YES_NO):
-        yield from _beside(
-            tables, ["boosting (yes/no)", "lasso (yes/no)"], Classifier, YES_NO_SPLITS
-        )
+    peers = ["boosting (yes/no)", "lasso (yes/no)"]
+    yield from _beside(real_tables.FURTHER_YES_NO, peers, Classifier, YES_NO_SPLITS)
+    yield from _beside(real_tables.TUNING_YES_NO, peers[:1], Classifier, MANY_SPLITS)

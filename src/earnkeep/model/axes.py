@@ -60,7 +60,12 @@ class Axis(ABC):
 @dataclass(frozen=True, eq=False)
 class Levels(Axis):
     def nearest(self, values: np.ndarray) -> np.ndarray:
-        slots = np.minimum(np.searchsorted(self.points, values), self.gap - 1)
+        if (
+            self.points[0] == 0 and self.points[-1] == self.gap - 1
+        ):  # as a rule, every code is there
+            slots = np.fmax(np.fmin(values, self.gap - 1), 0).astype(int)
+        else:
+            slots = np.minimum(np.searchsorted(self.points, values), self.gap - 1)
         return np.where(self.points[slots] == values, slots, self.gap + ~np.isnan(values))
 
     def lookup(self, table: np.ndarray, values: np.ndarray) -> np.ndarray:

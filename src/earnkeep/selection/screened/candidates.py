@@ -86,9 +86,8 @@ class Candidates:
         return [found[at] for at in best if evidence[at] > 1]
 
     def _of_levels(self, feature: Feature) -> float:
-        axis = feature.axes[0]
-        values = axis.read(self.fit.terms.cells)
-        slots = np.isnan(values) if feature.shape == "gaps" else axis.nearest(values)
+        axis, slots = feature.axes[0], self.fit.terms.slots(feature.axes[0])
+        slots = slots == axis.gap if feature.shape == "gaps" else slots
         sums, counts = np.bincount(slots, self.scores), np.bincount(slots, self.weights)
         used = np.count_nonzero(counts)
         gain = np.square(sums[counts > 0]) @ (1 / counts[counts > 0])

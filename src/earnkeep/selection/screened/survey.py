@@ -1,7 +1,9 @@
 """One look at every column of a sample, from which its features are learned on demand."""
 
 import re
-from functools import cache, cached_property
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,16 +16,30 @@ from earnkeep.model.features.levels import levels
 from earnkeep.model.features.line import Number, gaps, line
 from earnkeep.selection.screened.terms import Terms
 
+T = TypeVar("T")
 LEVERAGED = 2.0  # a column's value is pulled in sooner than it is called wild
 FEWEST_CODES, ROWS_A_CODE = 5, 4
 CLOCK = re.compile(r"(?i)t|time|trend|period|day|week|month|quarter|year")
 ALIKE = 0.999  # the R² above which two columns may be one thing but for rounding
 
 
+def _remembered(learn: Callable[["Survey", str], T]) -> Callable[["Survey", str], T]:
+    """A feature is told apart by identity, so each is learned once."""
+
+    @wraps(learn)
+    def recall(survey: "Survey", name: str) -> T:
+        if (learn, name) not in survey.learned:
+            survey.learned[learn, name] = learn(survey, name)
+        return survey.learned[learn, name]
+
+    return recall
+
+
 class Survey:
     def __init__(self, terms: Terms, least: int) -> None:
         """A column is usable if it sets `least` rows apart from the others."""
         self.terms, sample = terms, terms.sample
+        self.learned: dict[Any, Any] = {}
         self.columns = {column.name: column for column in sample.columns}
         self.kinds = {column.name: column.kind for column in sample.columns}
         self.numbers = [name for name, kind in self.kinds.items() if kind not in CATEGORIES]
@@ -57,7 +73,7 @@ class Survey:
             for name, kind in self.kinds.items()
             if kind in CATEGORIES and not np.isnan(terms.cells[name]).all()
             for feature in [levels(name, terms.cells)]
-            if np.count_nonzero(self._counts(feature) >= least) >= 2
+            if np.count_nonzero(np.bincount(terms.slots(feature.axes[0])) >= least) >= 2
         }
         has_gaps = np.minimum(present, len(sample) - present) >= least
         self.gaps = {n: gaps(self.number(n)) for n in np.array(self.numbers, object)[has_gaps]}
@@ -66,12 +82,6 @@ class Survey:
             for name in self.kinds
             if name in self.levels or name in self.gaps or self.has_line(name)
         ]
-        self.line, self.curve, self.codes = (
-            cache(self._line),
-            cache(self._curve),
-            cache(self._codes),
-        )
-        self.calendar, self.twins = cache(self._calendar), cache(self._twins)
 
     def has_line(self, name: str) -> bool:
         return name in self._at and bool(self.varies[self._at[name]])
@@ -118,18 +128,22 @@ class Survey:
             and (values == values.round()).all()
         ]
 
-    def _line(self, name: str) -> Feature:
+    @_remembered
+    def line(self, name: str) -> Feature:
         feature = line(self.number(name), self.is_trend(name))
         self.terms.give(feature, self.lines[None, self._at[name]])
         return feature
 
-    def _curve(self, name: str) -> Feature | None:
+    @_remembered
+    def curve(self, name: str) -> Feature | None:
         return curve(self.number(name))
 
-    def _codes(self, name: str) -> Feature | None:
+    @_remembered
+    def codes(self, name: str) -> Feature | None:
         return levels(name, self.terms.cells, "code") if name in self.coded else None
 
-    def _calendar(self, name: str) -> list[Feature]:
+    @_remembered
+    def calendar(self, name: str) -> list[Feature]:
         """Those of a date's weekday, season and hour that come round in these rows."""
         if self.kinds[name] is not Kind.DATE or not self.has_line(name):
             return []
@@ -145,7 +159,8 @@ class Survey:
             if comes_round
         ]
 
-    def _twins(self, name: str) -> list[str]:
+    @_remembered
+    def twins(self, name: str) -> list[str]:
         """The numbers from which this one differs by no more than the coarser one's step."""
         if not self.has_line(name):
             return []
@@ -161,7 +176,3 @@ class Survey:
         """The least distance between two values, in standard deviations."""
         steps = np.diff(self.number(name).ordered)
         return float(steps[steps > 0].min() / self._scales[self._at[name]])
-
-    def _counts(self, feature: Feature) -> np.ndarray:
-        axis = feature.axes[0]
-        return np.bincount(axis.nearest(axis.read(self.terms.cells)))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from earnkeep.data.sample import Sample
+from earnkeep.model.axes import Axis
 from earnkeep.model.features import Feature
 
 BLOCK_ROWS = 2**13
@@ -21,21 +22,23 @@ class Moments(NamedTuple):
 class Terms:
     def __init__(self, sample: Sample, *, is_held: bool = True) -> None:
         self.sample, self.cells, self._is_held = sample, sample.gathered(), is_held
-        self._made: dict[Feature, np.ndarray] = {}
+        self._made: dict[Feature | Axis, np.ndarray] = {}
 
     def __len__(self) -> int:
         return len(self.sample)
 
     def of(self, feature: Feature) -> np.ndarray:
         """A line for each term or, for counted levels, each row's slot."""
+        if feature.is_counted:
+            return self.slots(feature.axes[0])
         if feature not in self._made:
-            axis = feature.axes[0]
-            self._made[feature] = (
-                axis.nearest(axis.read(self.cells))
-                if feature.is_counted
-                else feature.terms(self.cells)
-            )
+            self._made[feature] = feature.terms(self.cells)
         return self._made[feature]
+
+    def slots(self, axis: Axis) -> np.ndarray:
+        if axis not in self._made:
+            self._made[axis] = axis.nearest(axis.read(self.cells))
+        return self._made[axis]
 
     def give(self, feature: Feature, terms: np.ndarray) -> None:
         """Terms that were cheaper to make together with others."""

@@ -39,7 +39,7 @@ class Gain:
 class Alone(NamedTuple):
     score: float
     is_of_use: bool  # it beats random columns
-    separates: bool  # the outcomes of a yes/no target, in many rows
+    separates: bool = False  # the outcomes of a yes/no target, in many rows
 
 
 class Evidence:
@@ -47,14 +47,12 @@ class Evidence:
         self.found, self.fit, self.survey = found, found.fit, found.search.survey
         self.hurdles = found.search.hurdles.beside(list(found.fit.variances))
         self.rows = rows = self.survey.terms.sample
+        target, is_log = self.fit.target, rows.schema.transform == "log"
         # The target in its own units, without its wild values.
-        target = self.fit.target
-        self._target = replace(
-            target, y=np.exp(target.y) if rows.schema.transform == "log" else target.y
-        ).on(IDENTITY)
+        self._target = replace(target, y=np.exp(target.y) if is_log else target.y).on(IDENTITY)
         self._unexplained = self._unexplained_by(found)
         self._share = self._unexplained / (target.deviance(self.fit.linear) or 1)
-        if target.scale is IDENTITY and rows.schema.transform != "log":
+        if target.scale is IDENTITY and not is_log:
             self._share = 1 / target.null_deviance
 
     @cached_property
@@ -70,34 +68,25 @@ class Evidence:
 
     def alone(self) -> dict[str, Alone]:
         """Each column by itself, in its best form."""
-        null, q, search = (
+        null, search, q = (
             Ridge.null(self.survey.terms, self._target),
-            self.hurdles.q,
             self.found.search,
+            self.hurdles.q,
         )
         level, forms, scores, p = q / len(self.survey.usable), {}, {}, {}
         for name, straight, shapes in self._trials(null, self.survey.usable):
             bent = [trial for trial in shapes if search.p_value(trial, level) < level]
-            forms[name] = {
-                f: trial.variance for trial in (*straight, *bent) for f in trial.features
-            }
-            gain = sum(t.gain if _rank(t) > 1 else _plain_gain(t) for t in straight) + sum(
-                t.worth for t in bent
-            )
-            scores[name] = min(gain / self._target.null_deviance, 1)
+            forms[name] = {trial.features[0]: trial.variance for trial in (*straight, *bent)}
+            gains = [trial.gain if _rank(trial) > 1 else _plain_gain(trial) for trial in straight]
+            gains += [trial.worth for trial in bent]
+            scores[name] = min(sum(gains) / self._target.null_deviance, 1)
             p[name] = 0.0 if bent else min(search.p_value(trial, q) for trial in straight)
-        family, separating = self._target.family, set()
+        cut = largest_discovery(np.array(list(p.values())), q)
+        found = {name: Alone(scores[name], p[name] <= cut) for name in p}
         for name in sorted(scores, key=lambda name: -scores[name])[:REFITTED_ALONE]:
             if scores[name] > STRONG:
-                fit = null.refit(forms[name])
-                left = self._target.deviance(fit.linear) + fit.working.dispersion * max(
-                    fit.spent - 2, 0
-                )
-                scores[name] = max(1 - left / self._target.null_deviance, 0)
-                if family.is_separated(self._target.y, family.link.inverse(fit.linear)):
-                    separating.add(name)
-        cut = largest_discovery(np.array(list(p.values())), q)
-        return {name: Alone(scores[name], p[name] <= cut, name in separating) for name in p}
+                found[name] = _fitted_alone(null.refit(forms[name]), found[name].is_of_use)
+        return found
 
     def stands_in(self, name: str, kept: str) -> bool:
         """Whether a column would be worth keeping in the place of another."""
@@ -127,10 +116,9 @@ class Evidence:
         error, spent = fit.working.dispersion * self._share, max(fit.spent - rest.fit.spent, 1)
         features = [feature for feature in fit.variances if name in feature.columns]
         least, level = self.hurdles.beside(list(rest.fit.variances)).to_stay(features)
-        needed = (
-            max(self._needed(min(level, 1), spent, fit.working.dispersion), least) * self._share
-        )
-        return Gain(gain, min(_bound(gain, spent, error), gain + self._unexplained), needed)
+        needed = max(self._needed(level, spent, fit.working.dispersion), least)
+        high = min(_bound(gain, spent, error), gain + self._unexplained)
+        return Gain(gain, high, needed * self._share)
 
     def _of_left_out(self, straight: list[Trial], shapes: list[Trial]) -> Gain:
         growth, search = straight[0].growth, self.found.search
@@ -144,17 +132,18 @@ class Evidence:
         plain = needed = self._needed(levels[first], spent, growth.dispersion)
         if not cleared and gain > plain:  # the other tests discount it, so it has more to show
             needed *= gain / max(self._needed(p[first], spent, growth.dispersion), 1e-3 * gain)
-        total, high, bar = (
-            min(value * self._share, self._unexplained)
-            for value in (
-                gain + curve,
-                _bound(gain, spent, error) + curve,
-                max(needed, self.hurdles.least_gain),
-            )
-        )
+        high, bar = _bound(gain, spent, error) + curve, max(needed, self.hurdles.least_gain)
         return Gain(
-            total, high, bar, bool(cleared), not cleared and gain > 2 * plain, curve * self._share
+            gain=self._as_share(gain + curve),
+            gain_high=self._as_share(high),
+            noise_bar=self._as_share(bar),
+            clears_bar=bool(cleared),
+            is_fragile=not cleared and gain > 2 * plain,
+            curve_gain=self._as_share(curve),
         )
+
+    def _as_share(self, deviance: float) -> float:
+        return min(deviance * self._share, self._unexplained)
 
     def _needed(self, level: float, spent: float, dispersion: float) -> float:
         freedom = max(len(self.rows) - self.fit.spent - spent, 1)
@@ -174,6 +163,14 @@ class Evidence:
     def _unexplained_by(self, choice: Shaped) -> float:
         target, means = self._target, choice.means(choice.fit.linear)
         return 1 - target.family.explained(target.y, means, target.weights, target.offset)
+
+
+def _fitted_alone(fit: Ridge, is_of_use: bool) -> Alone:
+    """What chance gives to any terms beyond a line's is taken off the score."""
+    target, family = fit.target, fit.target.family
+    left = target.deviance(fit.linear) + fit.working.dispersion * max(fit.spent - 2, 0)
+    separates = family.is_separated(target.y, family.link.inverse(fit.linear))
+    return Alone(max(1 - left / target.null_deviance, 0), is_of_use, separates)
 
 
 def _rank(trial: Trial) -> int:

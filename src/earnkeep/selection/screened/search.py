@@ -110,9 +110,7 @@ class ShapeSearch:
             odds = np.array([trial.evidence + np.log(levels[at]) for at, trial in trials.items()])
             for at in np.array(list(trials))[best_first(odds / len(growth.residual))].tolist():
                 waiting[at], trial = False, trials[at]
-                is_worth = trial.held_out_gain() > HELD_OUT_SHARE * hurdles.gain(
-                    growth.candidates[at]
-                )
+                is_worth = trial.held_out_gain() > HELD_OUT_SHARE * hurdles.gain(*trial.features)
                 if is_worth and self.p_value(trial, levels[at]) < levels[at]:
                     growth.add(trial)
                     break
@@ -146,10 +144,7 @@ class ShapeSearch:
         if len(team) < 2 or not self._has_room(columns_of(team), hurdles.kept):
             return
         trial, level = growth.trial(*team), level / len(lines)  # there are about m² teams
-        if (
-            trial.held_out_gain() > sum(map(hurdles.gain, team))
-            and self.p_value(trial, level) < level
-        ):
+        if trial.held_out_gain() > hurdles.gain(*team) and self.p_value(trial, level) < level:
             growth.add(trial)
             self._grow(growth)
 

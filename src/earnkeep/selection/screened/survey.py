@@ -62,12 +62,13 @@ class Survey:
         shifts = values.mean(axis=1, keepdims=True)
         values -= shifts
         scales = np.sqrt(np.einsum("ij,ij->i", values, values) / len(sample))
-        self._centres, self._scales = (
-            (medians + shifts)[:, 0],
-            np.where(self.varies, scales, np.inf),
-        )
+        self._centres = (medians + shifts)[:, 0]
+        self._scales = np.where(self.varies, scales, np.inf)
         self.lines = np.divide(values, self._scales[:, None], out=values)
+        self._learn_levels_and_gaps(least)
 
+    def _learn_levels_and_gaps(self, least: int) -> None:
+        terms, present = self.terms, self._present
         self.levels = {
             name: feature
             for name, kind in self.kinds.items()
@@ -75,7 +76,7 @@ class Survey:
             for feature in [levels(name, terms.cells)]
             if np.count_nonzero(np.bincount(terms.slots(feature.axes[0])) >= least) >= 2
         }
-        has_gaps = np.minimum(present, len(sample) - present) >= least
+        has_gaps = np.minimum(present, len(terms) - present) >= least
         self.gaps = {n: gaps(self.number(n)) for n in np.array(self.numbers, object)[has_gaps]}
         self.usable = [
             name

@@ -1,9 +1,11 @@
-"""The time of one fit beside the readable peers: R's earth, and EBM."""
+"""The processor time of one fit beside the readable peers: R's earth, and EBM."""
 
 import subprocess
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 
 from interpret.glassbox import ExplainableBoostingRegressor
+from threadpoolctl import threadpool_limits
 
 from benchmarks.real_tables import TUNING, Split
 from benchmarks.subsets import is_installed
@@ -14,12 +16,17 @@ BESIDE_EBM = {"MASS/Boston", "modeldata/concrete", "openintro/ames"}  # it takes
 EARTH = """
 library(earth)
 table <- read.csv(file("stdin"), stringsAsFactors = TRUE)
-cat(min(replicate(2, system.time(earth(y ~ ., table, degree = 2))[["elapsed"]])))
+cat(min(replicate(2, system.time(earth(y ~ ., table, degree = 2))[["user.self"]])))
 """
 
 
+def _seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    with threadpool_limits(1):
+        return best_time(work, repeats, time.process_time)[0]
+
+
 def _ours(split: Split) -> float:
-    return best_time(lambda: Regressor().fit(split.X, split.y), repeats=2)[0]
+    return _seconds(lambda: Regressor().fit(split.X, split.y), repeats=2)
 
 
 def _earth(split: Split) -> float:
@@ -36,9 +43,9 @@ def compare() -> Iterator[Comparison]:
         yield Comparison("`Regressor`, mean of the 19 tuning tables", "earth, `degree=2`", *times)
     for name in sorted(BESIDE_EBM):
         X, y, *_ = splits[name]
-        theirs = best_time(lambda X=X, y=y: ExplainableBoostingRegressor().fit(X, y))[0]
+        theirs = _seconds(lambda X=X, y=y: ExplainableBoostingRegressor(n_jobs=1).fit(X, y))
         yield Comparison(
             f"`Regressor`, {name}", "EBM with its defaults", _ours(splits[name]), theirs
         )
-    ours = best_time(lambda: analyze(X.assign(price=y), "price").verdicts)[0]
+    ours = _seconds(lambda: analyze(X.assign(price=y), "price").verdicts)
     yield Comparison(f"`analyze(…).verdicts`, {name}", "that one EBM fit", ours, theirs)

@@ -13,11 +13,13 @@ class Comparison(NamedTuple):
     in_bytes: bool = False  # or else in seconds
 
 
-def best_time(function: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
-    """The shortest wall time over `repeats` calls, and the last call's result."""
+def best_time(
+    function: Callable[[], Any], repeats: int = 1, clock: Callable[[], float] = time.perf_counter
+) -> tuple[float, Any]:
+    """The shortest time over `repeats` calls, and the last call's result."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         result = function()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times), result

@@ -164,6 +164,11 @@ def test_a_trend_in_time_goes_on(seed):
     assert "possible_leak" not in set(found.verdicts["flags"])
 
 
+def test_a_trend_that_holds_is_no_drift():
+    frame = table(lambda t: t.index / 50, when=lambda _, rows: pd.date_range("2020", periods=rows))
+    assert analyze(frame, "y", **QUICK).advice.empty
+
+
 def test_a_trend_goes_on_in_a_pair_too():
     frame = table(
         lambda t: (t["shop"] == "p") * t["day"] / 50,

@@ -92,15 +92,25 @@ def _drift(main: Decided, present: Predictions) -> Iterator[Advice]:
             continue
         earlier, latest = map(sample.take, parts)
         predicted = decide(earlier, main.decision, settings).predict(latest)
-        losses = Predictions.of(latest, predicted).judged(main.choice.tames).losses
+        late = Predictions.of(latest, predicted).judged(main.choice.tames)
+        # Against the same variation, or a trend that holds would look like drift.
+        losses = late.losses * late.null_deviances.mean() / (present.null_deviances.mean() or 1)
         drop, error = losses.mean() - present.losses.mean(), losses.std() / np.sqrt(len(losses))
-        is_clear = drop > max(CLEAR_DROP, 2 * error)
-        if is_clear or (
-            drop > settings.thresholds.negligible and _errors_persist(main, present, name)
-        ):
+        is_clear, is_slight = (
+            drop > max(CLEAR_DROP, 2 * error),
+            drop > settings.thresholds.negligible,
+        )
+        if is_clear or (is_slight and _errors_persist(main, present, name)):
             text = f"Test on the latest rows by {name}: random rows flatter the model."
             ordered = split.model_dump(exclude_defaults=True) | {"order": name}
-            yield Advice("drift", name, -drop, config_lines({"split": ordered}), error, text)
+            yield Advice(
+                "drift",
+                name,
+                late.score - present.score,
+                config_lines({"split": ordered}),
+                error,
+                text,
+            )
 
 
 def _errors_persist(main: Decided, present: Predictions, date: str) -> bool:

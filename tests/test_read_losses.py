@@ -120,7 +120,7 @@ def test_the_refusal_gives_the_setting_that_reads_the_file(path, top, setting, v
 def test_a_guessed_encoding_is_told(path, encoding, town):
     path.write_bytes(TABLE.assign(town=town).to_csv(index=False).encode(encoding))
     [told] = intake(path).remarks
-    assert "`read.encoding`" in told["became"]
+    assert told["kind"] == "encoding"
     table, _, _, remarks = intake(path, read={"encoding": encoding})
     assert (table["town"][0], remarks) == (town, [])
 

@@ -171,6 +171,13 @@ def test_a_column_that_is_filled_only_after_the_outcome_is_a_leak():
     assert found.verdicts_study.facts["leaks"] == ["reason"]
 
 
+def test_the_target_cut_into_bands_is_a_leak():
+    table = plain(1000)[1]
+    table["band"] = np.where(table["y"] < -2, "low", "not low")
+    table["far"] = np.where(table["x"] > 0, "up", "down")
+    assert analyze(table, "y", **QUICK).verdicts_study.facts["leaks"] == ["band"]
+
+
 def test_a_count_is_proportional_to_its_exposure():
     random, table = plain(3000)
     table["years"] = random.uniform(0.1, 5, 3000)

@@ -38,6 +38,7 @@ def test_analyze_gives_the_numbers_of_a_run(built):
     entry = CONFIG["datasets"]["homes"]
     settings = {k: v for k, v in (CONFIG | entry).items() if k not in ("datasets", "path")}
     found, results = analyze(built.path / TABLE, **settings), built.path / "results/homes"
+    found.name = "homes"
     for study in catalogue.studies(found.settings):
         for name, table in found.study(study).tables.items():
             written = io.BytesIO()
@@ -48,6 +49,8 @@ def test_analyze_gives_the_numbers_of_a_run(built):
     assert (
         files.to_json(to_json(found.model)) == (results / "decisions/main/model.json").read_text()
     )
+    drawn = (built.path / "figures/homes/effects.png").read_bytes()
+    assert found.figure("effects", "light")["png"] == drawn
 
 
 def test_predictions_from_the_saved_model_are_those_behind_the_test_score(built):

@@ -80,9 +80,9 @@ class Analysis:
 
     def _obtain(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
         """The workflow replaces this, to load what an earlier job has saved."""
-        from earnkeep.linear.threads import one_pool
+        from earnkeep.linear.threads import one_thread
 
-        with one_pool():
+        with one_thread():
             return compute()
 
     # The answer

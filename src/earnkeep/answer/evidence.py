@@ -39,7 +39,7 @@ class Gain:
 class Alone(NamedTuple):
     score: float
     is_of_use: bool  # it beats random columns
-    separates: bool = False  # the outcomes of a yes/no target, in many rows
+    separates: bool = False  # it sorts many rows by their target without an error
 
 
 class Evidence:

@@ -197,7 +197,7 @@ class Words:
         ):
             yield "possible_leak", f"Alone it gives {alone}, so it may leak the target."
         elif found.alone.separates:
-            yield "possible_leak", "It separates the outcomes in many rows, so it may leak them."
+            yield "possible_leak", "It sorts many rows by their target without an error: a leak?"
         if not is_kept:
             if found.gain.is_fragile:
                 yield (

@@ -19,7 +19,7 @@ from earnkeep.data.column import labels
 from earnkeep.data.in_memory import TARGET, training_sample
 from earnkeep.errors import InputError
 from earnkeep.estimators.copies import copies_as_weights
-from earnkeep.linear.threads import one_pool
+from earnkeep.linear.threads import one_thread
 from earnkeep.model.fitted import Model
 from earnkeep.reading.read import as_frame
 from earnkeep.reading.typed import Demands, Typed
@@ -41,7 +41,7 @@ class _Main(BaseEstimator):
         self._settings = self._settings | settings
         return self
 
-    @one_pool()
+    @one_thread()
     def _fit(
         self,
         X: pd.DataFrame,

@@ -15,8 +15,20 @@ def one_pool() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """As in the workflow's jobs. A search is thousands of small products, which threads slow."""
+    with _pools().limit(limits=1):
+        yield
+
+
+@cache
+def _pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
 @cache
 def _scipys_own() -> ThreadpoolController:
-    pools = ThreadpoolController()
+    pools = _pools()
     own = [pool["filepath"] for pool in pools.info() if "scipy.libs" in pool["filepath"]]
     return pools.select(filepath=own)

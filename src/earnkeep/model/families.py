@@ -7,6 +7,7 @@ import numpy as np
 from earnkeep.model.links import IDENTITY, LOG, LOGIT, ROOT, Link
 
 SMALLEST_VARIANCE = 1e-10
+MOST_RANGES, TOUCHING = 10, 0.5  # in standard deviations of the residuals
 SURE, SEPARATED_SHARE, SEPARATED_ROWS = 0.9, 0.4, 20  # of the rarer outcome
 
 
@@ -33,8 +34,15 @@ class Family(ABC):
         return {}
 
     def is_separated(self, y: np.ndarray, mean: np.ndarray) -> bool:
-        """Whether a fit is all but sure of so many rows that its weights have no natural end."""
-        return False
+        """Whether a fit of few levels cuts the target into ranges that touch but never overlap."""
+        levels, members, sizes = np.unique(mean, return_inverse=True, return_counts=True)
+        if not 2 <= len(levels) <= MOST_RANGES or sizes.min() < SEPARATED_ROWS:
+            return False
+        ranges = np.array(
+            [(y[members == at].min(), y[members == at].max()) for at in range(len(levels))]
+        )
+        steps = ranges[1:, 0] - ranges[:-1, 1]
+        return bool((steps >= 0).all() and steps.max() < TOUCHING * np.std(y - mean))
 
     def range_scale(self, link: Link) -> Link:
         """The scale on which the errors of a model are about even."""
@@ -113,6 +121,7 @@ class Binary(Family):
         }
 
     def is_separated(self, y: np.ndarray, mean: np.ndarray) -> bool:
+        """Whether a fit is all but sure, and rightly, of much of the rarer outcome."""
         rare, chance = (y, mean) if y.mean() <= 0.5 else (1 - y, 1 - mean)
         sure = rare[chance > SURE]
         return bool(sure.all() and len(sure) >= max(SEPARATED_SHARE * rare.sum(), SEPARATED_ROWS))

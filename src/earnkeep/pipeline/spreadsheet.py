@@ -19,7 +19,16 @@ DEFUSED = re.compile(f"^'(?={FORMULA})")
 # In result tables these hold text, even where it looks like a number or a gap.
 TEXT = {"added", "advice", "against", "caution", "column", "columns", "config", "decision"}
 TEXT |= {"flags", "note", "offer", "other", "reason", "set", "swaps_with", "term", "twin_of"}
-TEXT |= {"value", "other_value", "part", "other_part", "other_kind", "beyond"}
+TEXT |= {
+    "value",
+    "other_value",
+    "part",
+    "other_part",
+    "other_kind",
+    "beyond",
+    "shape",
+    "pairs_with",
+}
 BLOCK_CELLS = 2**20
 
 

@@ -174,7 +174,7 @@ def _on_guessed(encoding: str, text: str) -> list[Remark]:
     if encoding.startswith(("ascii", "utf")):
         return []
     words = dict.fromkeys(word for word in re.split(r'[\s,;|"]+', text) if not word.isascii())
-    return [remark("encoding", None, [], words, f"{encoding} (see `read.encoding`)")]
+    return [remark("encoding", None, [], words, encoding)]
 
 
 def _top_and_lines(source: Path | bytes) -> tuple[bytes, int]:

@@ -26,7 +26,7 @@ class Answer:
     subject: Subject
     rows: int
     candidates: int
-    kept: list[str]  # the most needed first
+    kept: list[str]  # in the order of the shortlist
     shortlist: list[str]
     lead: dict[str, Any]  # the scores to go by; empty if there are none
     on_test_rows: bool

@@ -51,7 +51,7 @@ class Wording:
     def leak(self, named: list[str], count: int) -> str:
         return (
             f"{first_of(named, count)} alone {'predicts' if count == 1 else 'each predict'}"
-            f" {self.target} almost perfectly in many rows, and may leak it."
+            f" {self.target} almost perfectly, or sorts its rows without an error, and may leak it."
             " Drop what is not known beforehand."
         )
 
@@ -209,7 +209,11 @@ class Wording:
         return f"Read as {became}: the first cell of each line ({_quoted(cells)})."
 
     def encoding(self, count: int, cells: list[str], became: str) -> str:
-        return f"The file was read as {became}, which is a guess. Check {_quoted(cells)}."
+        return (
+            f"The file was read as {became}, which is a guess. If {_quoted(cells)} look wrong, set"
+            " `read.encoding`, as in `--read encoding=cp1251` (Cyrillic), cp1250 (Central"
+            " European) or cp950 (Traditional Chinese)."
+        )
 
     def _rows(self, count: int) -> str:
         """People count from 1, where splits.csv counts from 0."""

@@ -62,8 +62,9 @@ def _effect(fit: Ridge, survey: Survey, features: list[Feature], unit: float) ->
     margin = min(FAR * (high - low), FURTHEST * number.scale)
     if fit.terms.sample.whole.times is not None:  # in time, columns drift out of their range
         margin = high - low
+    lowest = low - margin if is_trend or low < 0 else max(low - margin, 0)
     is_flag = np.isin(number.ordered, [low, high]).all()
-    reach = [low - margin, high + margin] if is_trend or not (is_flag or "curve" in shapes) else []
+    reach = [lowest, high + margin] if is_trend or not (is_flag or "curve" in shapes) else []
     # A line's standard error turns at its centre.
     return Effect.of(fitted, reach if "curve" in shapes else [*reach, number.centre], is_trend)
 

@@ -14,7 +14,7 @@ from earnkeep import Regressor, analyze
 
 BESIDE_EBM = {"MASS/Boston", "modeldata/concrete", "openintro/ames"}  # it takes minutes on each
 EARTH = """
-library(earth)
+suppressMessages(library(earth))
 table <- read.csv(file("stdin"), stringsAsFactors = TRUE)
 cat(min(replicate(2, system.time(earth(y ~ ., table, degree = 2))[["user.self"]])))
 """

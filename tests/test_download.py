@@ -92,10 +92,10 @@ def test_the_workflow_gives_every_published_figure(tmp_path, server, shared_data
     server.body = shared_data("advertising.csv").read_bytes()
     folder = advertising(tmp_path, server.address)
     studies = [f"only_{study}" for study in ("ladder", "junk", "noise_bar", "subsets")]
-    folder.run("-j2", *studies, "--config", "run=[advertising]", "figures={themes: [dark]}")
+    folder.run("-j1", "results/advertising/splits.csv", "--config", "run=[advertising]")
+    folder.run("-j2", "--forceall", *studies, "--config", "figures={themes: [dark]}")
     assert folder.planned(*studies, "--config", "figures={themes: [dark]}") == {}
     assert "test_predictions.csv" not in folder.run("-n")
-    folder.run("-j1", "--forceall", "results/advertising/splits.csv")
     assert (server.requests, (tmp_path / "data/advertising.csv").read_bytes()) == (1, server.body)
     assert (tmp_path / "figures/advertising/junk_aic_dark.svg").exists()
 
@@ -113,7 +113,7 @@ def test_the_workflow_gives_every_published_figure(tmp_path, server, shared_data
         [0.90215, 0.89531, 224.90],
         [0.90491, 0.89545, 229.13],
     ]
-    assert files.read(results / "work/facts/junk.json")["r2_rises"] == 15
+    assert files.read(results / "work/junk.facts.json")["r2_rises"] == 15
     newspaper = pd.read_csv(results / "noise_bar.csv", index_col="column").round(6).loc["newspaper"]
     assert newspaper[:6].tolist() == [0.000016, 0.000258, 0.000520, 0.005101, 0.000522, 0.854]
     assert files.read(results / "subsets.csv").round(1)[["columns", "aic"]].to_numpy().tolist() == [
@@ -126,6 +126,6 @@ def test_the_workflow_gives_every_published_figure(tmp_path, server, shared_data
         ["newspaper", 655.1],
         ["", 663.8],
     ]
-    winners = files.read(results / "work/facts/subsets.json")
+    winners = files.read(results / "work/subsets.facts.json")
     assert winners["best_by_aic"] == winners["best_by_adj_r2"] == "TV + radio"
     assert winners["best_by_r2"] == "TV + radio + newspaper"

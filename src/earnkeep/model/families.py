@@ -35,7 +35,8 @@ class Family(ABC):
 
     def is_separated(self, y: np.ndarray, mean: np.ndarray) -> bool:
         """Whether a fit of few levels cuts the target into ranges that touch but never overlap."""
-        levels, members, sizes = np.unique(mean, return_inverse=True, return_counts=True)
+        rounded = np.round((mean - mean.min()) / (np.ptp(mean) or 1), 9)
+        levels, members, sizes = np.unique(rounded, return_inverse=True, return_counts=True)
         if not 2 <= len(levels) <= MOST_RANGES or sizes.min() < SEPARATED_ROWS:
             return False
         ranges = np.array(

@@ -60,6 +60,16 @@ def test_sigterm_ends_the_run_and_its_jobs_within_seconds(folder, seed):
     assert not any((folder.path / ".snakemake/locks").glob("*"))
 
 
+def test_sigterm_before_the_first_job_gets_the_same_line(folder):
+    with (folder.path / "src/earnkeep/pipeline/plan.py").open("a") as source:
+        source.write(
+            "\nimport signal\n\nPlan.start = lambda _: signal.raise_signal(signal.SIGTERM)\n"
+        )
+    output = folder.run("-j2", "--forceall", succeeds=False)
+    assert output.endswith("earnkeep: interrupted. The same command goes on from here.\n")
+    assert not any((folder.path / ".snakemake/locks").glob("*"))
+
+
 def test_an_interruption_gets_one_plain_line(tmp_path):
     def as_in_a_terminal():
         signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -19,7 +19,9 @@ def sales(rows=600, seed=0):
     random = np.random.default_rng(seed)
     area, town = random.uniform(30, 200, rows), random.choice(["Ash", "Elm", "Oak"], rows)
     sold = pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(700, size=rows), unit="D")
-    price = 100 + area + 40 * (town == "Elm") + 30 * (sold.weekday == 5) + random.normal(0, 9, rows)
+    price = (
+        100 + area + 40 * (town == "Elm") + 30 * (sold.day_of_week == 5) + random.normal(0, 9, rows)
+    )
     X = pd.DataFrame(
         {
             "area": np.where(random.random(rows) < 0.02, "n/a", [f"{a:.0f} m²" for a in area]),

@@ -139,10 +139,10 @@ def test_leverage_gives_the_error_of_a_row_that_is_left_out():
 def test_a_date_gives_its_trend_weekday_season_and_hour():
     def effect(t):
         when = t["when"].dt
-        season, hour = (np.sin(2 * np.pi * p) for p in (when.dayofyear / 365, when.hour / 24))
+        season, hour = (np.sin(2 * np.pi * p) for p in (when.day_of_year / 365, when.hour / 24))
         return (
             (t["when"] - t["when"].min()).dt.days / 200
-            + 3 * (when.weekday == 6)
+            + 3 * (when.day_of_week == 6)
             + 2 * season
             + 2 * hour
         )
@@ -254,7 +254,9 @@ def test_of_a_date_and_its_rounded_number_only_the_date_is_kept():
     def when(random, rows):
         return pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(400, size=rows), "D")
 
-    frame = table(lambda t: t["when"].dt.dayofyear / 30 + 3 * (t["when"].dt.weekday > 4), when=when)
+    frame = table(
+        lambda t: t["when"].dt.day_of_year / 30 + 3 * (t["when"].dt.day_of_week > 4), when=when
+    )
     frame["n"] = (2020 + (frame["when"] - frame["when"].min()).dt.days / 365.25).round(2)
     found = verdicts_of(frame, **QUICK)
     assert found.loc[["when", "n"], "verdict"].tolist() == ["keep", "twin"]

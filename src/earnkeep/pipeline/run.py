@@ -100,7 +100,8 @@ class Run:
                 with suppress(psutil.Error):
                     child.terminate()
             time.sleep(0.1)
-        raise KeyboardInterrupt  # on which Snakemake cancels a cluster's jobs, and cleans up
+        # Snakemake's scheduler catches this and cancels a cluster's jobs. Elsewhere it is printed.
+        raise SystemExit(f"\n{INTERRUPTED}")
 
 
 def _fetch_missing(request: Request) -> None:

@@ -44,11 +44,6 @@ class Schema:
         """As `without_codes` takes them. Dropped columns have them too, if a formula reads them."""
         return {column.name: column.gap_codes for column in self.columns if column.gap_codes}
 
-    def among_candidates(self, columns: list[str]) -> list[str]:
-        """`columns` without any noise columns."""
-        candidates = set(self.candidates)
-        return [name for name in columns if name in candidates]
-
     @property
     def predicted(self) -> Target:
         return Target(self.target, self.family, self.outcomes, self.weight, self.exposure)

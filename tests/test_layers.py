@@ -21,7 +21,7 @@ LAYERS = [
     "reading linear",
     "catalogue provenance study words",
     "config",
-    "names table_files",
+    "names table_files scratch",
     "errors",
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer.split()}

@@ -15,14 +15,16 @@ from earnkeep.reading.distinct import Distinct
 from earnkeep.reading.habit import Habit, Reading
 from earnkeep.reading.layout import Array
 from earnkeep.reading.plain import exact_floats
-from earnkeep.reading.spelling import PLAIN_NUMBER, as_cell, quantity, spell
+from earnkeep.reading.spelling import PLAIN_NUMBER, Cell, as_cell, quantity, spell
+from earnkeep.reading.stand_ins import StoodIn, spelling_of
+from earnkeep.scratch import IN_MEMORY, Scratch
 
 
 class Parser:
     """What every column of one table shares: the settings, and the hints of the other columns."""
 
-    def __init__(self, cells: pd.DataFrame, read: Read) -> None:
-        self.cells, self.read = cells, read
+    def __init__(self, cells: pd.DataFrame, read: Read, scratch: Scratch = IN_MEMORY) -> None:
+        self.cells, self.read, self.scratch = cells, read, scratch
         self.separator = cells.attrs.get("separator")
         self.gap_codes = [float(code) for code in read.missing if PLAIN_NUMBER.fullmatch(code)]
         # Some formats say more of a column than its cells do. It comes as JSON text, because
@@ -32,10 +34,11 @@ class Parser:
         self.percentages = set(stored.get("percentages", []))
 
     def distinct(self, name: str, column: pd.Series) -> Distinct:
-        cells = Distinct(name, column, self.read.missing)
-        for cell in list(cells.counts) if self.gap_codes else ():
-            if PLAIN_NUMBER.fullmatch(spell(cell)) and self._is_gap_code(np.array(float(cell))):
-                del cells.counts[cell]
+        given = name, column, self.read.missing, self.scratch
+        spelling = spelling_of(column, lambda probes: self.learn(self.distinct(name, probes)))
+        cells = StoodIn(*given, spelling, self._is_missing) if spelling else Distinct(*given)
+        for cell in list(filter(self._is_missing, cells.counts)) if self.gap_codes else ():
+            del cells.counts[cell]
         return cells
 
     def plain(self, column: pd.Series) -> np.ndarray | None:
@@ -96,6 +99,11 @@ class Parser:
                 reading = Reading({}, Habit())
             values = np.asarray(self.spread(cells, reading))
         return values if values.dtype.kind == "f" else np.full(len(values), np.nan)
+
+    def _is_missing(self, cell: Cell) -> bool:
+        is_number = self.gap_codes and PLAIN_NUMBER.fullmatch(spell(cell))
+        is_code = is_number and self._is_gap_code(np.array(float(cell)))
+        return bool(is_code) or spell(cell) in self.read.missing
 
     def _is_gap_code(self, values: np.ndarray) -> np.ndarray:
         """A file of float32 holds -999.9 as another number than the config does."""

@@ -4,33 +4,27 @@ import codecs
 import csv
 import re
 import statistics
-from collections import deque
-from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 import chardet
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
 
 from earnkeep import names
 from earnkeep.config import Read
 from earnkeep.errors import InputError
 from earnkeep.reading import dialect, layout, limits
-from earnkeep.reading.plain import is_worded, plain_numbers
+from earnkeep.reading.gather import gathered
+from earnkeep.reading.records import CACHED_BYTES, Records, opened
 from earnkeep.reading.remarks import Remark, remark
+from earnkeep.scratch import IN_MEMORY, Scratch
 
-T = TypeVar("T")
-U = TypeVar("U")
-
-_BLOCK, _THREADS = 2**22, 2
+_BLOCK = 2**22
 _BATCHES_A_BLOCK = 2
 # With every encoding on offer, a lone `é` or `£` is taken for Thai, Polish or Russian.
 _ENCODINGS = [
@@ -41,26 +35,20 @@ _ENCODINGS = [
 
 @dataclass(frozen=True)
 class _File:
-    source: Path | bytes
-    encoding: str
-    separator: str
-    quotes: bool
+    records: Records
     header: list[str]
     first_rows: list[list[str]]
-    lines_before_data: int
     lines: int
-    width: int
-    worded: set[int]  # columns whose first cells already rule out plain numbers
     remarks: list[Remark]
 
 
-def read_delimited(path: Path, read: Read) -> pd.DataFrame:
+def read_delimited(path: Path, read: Read, scratch: Scratch) -> pd.DataFrame:
     """Columns of plain numbers as float64, and the others as text."""
     with _refusing_damage():
         file = _survey(path, read)
-        columns = _columns(file, read, text=file.worded)
+        columns = gathered(file.records, file.first_rows, file.lines, read, scratch)
     header, remarks = _full_header(file, columns)
-    table = _table(file, header, columns, read)
+    table = _table(file, header, columns, read, scratch)
     table.attrs["remarks"] += file.remarks + remarks
     return table
 
@@ -69,23 +57,25 @@ def delimited_blocks(path: Path, read: Read) -> Iterator[pd.DataFrame]:
     """The cells as text, some megabytes of the file at a time."""
     with _refusing_damage():
         file = _survey(path, read)
-        batches, header = _batches(file), None
+        batches, header = file.records.batches(), None
         while block := list(islice(batches, _BATCHES_A_BLOCK)):
-            columns = [pd.array(cells, "str") for cells in pa.Table.from_batches(block).columns]
+            columns = [pd.array(cells, "str") for cells in pa.concat_tables(block).columns]
             is_whole = header is None and len(block) < _BATCHES_A_BLOCK
             header = header or _full_header(file, columns)[0]
-            table = _table(file, header, columns, read)
+            table = _table(file, header, columns, read, IN_MEMORY)
             # A nameless column that is empty here may be filled in another block.
             yield table if is_whole else table.reindex(columns=layout.column_names(header))
     if header is None:
         raise InputError(layout.NO_ROWS)
 
 
-def _table(file: _File, header: list[str], columns: list[layout.Array], read: Read) -> pd.DataFrame:
+def _table(
+    file: _File, header: list[str], columns: list[layout.Array], read: Read, scratch: Scratch
+) -> pd.DataFrame:
     if read.quotes is None:
-        dialect.refuse_stray_quotes(columns, file.separator, file.first_rows)
-    table = layout.table_of(header, columns, read)
-    table.attrs["separator"] = file.separator
+        dialect.refuse_stray_quotes(columns, file.records.separator, file.first_rows)
+    table = layout.table_of(header, columns, read, scratch)
+    table.attrs["separator"] = file.records.separator
     return table
 
 
@@ -102,14 +92,6 @@ def _refusing_damage() -> Iterator[None]:
             f"it cannot be split into cells ({str(error)[:100]}). "
             "Look for a quote that is never closed, or set `read.separator`."
         ) from error
-
-
-def _open(source: Path | bytes) -> pa.NativeFile:
-    if isinstance(source, bytes):
-        return pa.BufferReader(source)
-    with source.open("rb") as file:
-        compression = "gzip" if file.read(2) == b"\x1f\x8b" else None
-    return pa.input_stream(pa.OSFile(bytes(source)), compression=compression)
 
 
 def _survey(source: Path | bytes, read: Read) -> _File:
@@ -132,7 +114,7 @@ def _survey(source: Path | bytes, read: Read) -> _File:
     remarks = [] if read.encoding else _on_guessed(encoding, text)
     separator = read.separator or dialect.separator_of(text)
     if separator == "spaces":
-        with _open(source) as stream:
+        with opened(source) as stream:
             closed_up = dialect.with_single_spaces(stream.read().decode(encoding)).encode()
         spaced = read.model_copy(update={"separator": " ", "encoding": "utf-8"})
         return replace(_survey(closed_up, spaced), remarks=remarks)
@@ -157,16 +139,10 @@ def _survey(source: Path | bytes, read: Read) -> _File:
     if read.quotes is None:
         for row in rows[:start]:
             dialect.refuse_hidden_rows(row, "the top of the file", separator, width, body)
-    worded = {
-        position
-        for row in body[:3]
-        for position, cell in enumerate(row[:width])
-        if is_worded(cell, read)
-    }
-    skipped = last_lines[start]
-    return _File(
-        source, encoding, separator, quotes, header, body, skipped, lines, width, worded, remarks
-    )
+    # Each block costs a few calls a column, so a wide table gets large blocks.
+    block = max(_BLOCK, 4000 * width)
+    records = Records(source, encoding, separator, quotes, width, last_lines[start], block)
+    return _File(records, header, body, lines, remarks)
 
 
 def _on_guessed(encoding: str, text: str) -> list[Remark]:
@@ -179,144 +155,29 @@ def _on_guessed(encoding: str, text: str) -> list[Remark]:
 
 def _top_and_lines(source: Path | bytes) -> tuple[bytes, int]:
     """The first block, and a bound on the number of rows, from one quick pass over the bytes."""
-    top, size, lines = b"", 0, 1
-    with _open(source) as stream:
-        while block := stream.read(_BLOCK):
-            top = top or block
-            size += len(block)
-            limits.check_bytes(size)
+    with opened(source) as stream:
+        top = block = stream.read(_BLOCK)
+        size, lines = 0, 1
+        while block:
+            limits.check_bytes(size := size + len(block))
             lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             if b"\r" in block:
                 lines += block.count(b"\r") - block.count(b"\r\n")
+            block = stream.read(CACHED_BYTES)
     return top, lines
-
-
-def _columns(file: _File, read: Read, text: Collection[int]) -> list[layout.Array]:
-    """Streams the file, so that the text of its numbers is never in memory all at once."""
-    # The system backs only the pages that are written, so columns of text cost nothing here.
-    numbers = np.empty((file.width, file.lines))
-    texts: dict[int, list[pa.Array]] = {position: [] for position in text}
-    late = set()
-    rows = 0
-
-    def convert(block: tuple[int, pa.RecordBatch]) -> tuple[pa.RecordBatch, list[int]]:
-        """Stores its plain numbers, and names the columns that turn out to hold something else."""
-        (first, batch), worded = block, []
-        numeric = [position for position in range(file.width) if position not in texts]
-        converted = plain_numbers(batch.select(numeric).columns, read)
-        for position, values in zip(numeric, converted, strict=True):
-            if values is None:
-                worded.append(position)
-            else:
-                numbers[position, first : first + len(batch)] = values
-        return batch, worded
-
-    for batch, worded in _in_threads(convert, _numbered(_batches(file))):
-        for position in set(worded) - texts.keys():
-            texts[position] = []
-            if rows:
-                late.add(position)
-        for position, chunks in texts.items():
-            chunks.append(batch.column(position))
-        rows += len(batch)
-    if late:
-        # These began as plain numbers, whose spelling was not kept.
-        texts |= {position: [] for position in late}
-        for batch in _batches(file):
-            for position in late:
-                texts[position].append(batch.column(position))
-    return [
-        pd.array(pa.chunked_array(texts[i], pa.string()), "str")
-        if i in texts
-        else numbers[i, :rows]
-        for i in range(file.width)
-    ]
-
-
-def _numbered(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[int, pa.RecordBatch]]:
-    """Each with the position of its first row."""
-    first = 0
-    for batch in batches:
-        yield first, batch
-        first += len(batch)
-
-
-def _in_threads(function: Callable[[T], U], blocks: Iterator[T]) -> Iterator[U]:
-    """As `map`, but the next block is split into cells while two others are converted."""
-    with ThreadPoolExecutor(_THREADS) as pool:
-        coming: deque[Future[U]] = deque()
-        for block in blocks:
-            coming.append(pool.submit(function, block))
-            if len(coming) > _THREADS:
-                yield coming.popleft().result()
-        yield from (future.result() for future in coming)
-
-
-def _batches(file: _File) -> Iterator[pa.RecordBatch]:
-    """The rows that are not blank, as text."""
-    ragged = []
-
-    def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
-        if not row.text.replace(file.separator, "").strip():
-            return "skip"
-        ragged.append(row)
-        return "error"
-
-    positions = [str(position) for position in range(file.width)]
-    options = pyarrow.csv.ReadOptions(
-        column_names=positions,
-        skip_rows=file.lines_before_data,
-        encoding="utf8" if file.encoding in ("ascii", "utf-8", "utf-8-sig") else file.encoding,
-        # Each block costs a few calls a column, so a wide table gets large blocks.
-        block_size=max(_BLOCK, 4000 * file.width),
-        use_threads=False,
-    )
-    parsing = pyarrow.csv.ParseOptions(
-        delimiter=file.separator,
-        quote_char=file.quotes and '"',
-        newlines_in_values=True,
-        invalid_row_handler=skip_if_blank,
-    )
-    as_text = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.string()))
-    try:
-        with _open(file.source) as stream:
-            for batch in pyarrow.csv.open_csv(stream, options, parsing, as_text):
-                if len(batch := _without_blank_rows(batch)):
-                    yield batch
-    except pa.ArrowInvalid as error:
-        if not ragged:
-            raise
-        row = ragged[0]
-        if "\n" in row.text.strip():
-            raise dialect.stray_quote(
-                f"row {row.number}", row.text[row.text.find('"') :], file.separator
-            ) from error
-        raise InputError(
-            f"row {row.number} has {names.count(row.actual_columns, 'cell')} where "
-            f"{file.width} are expected: {row.text[:60]!r}. Correct or delete the row, "
-            "or set `read.separator` or `read.header_row`."
-        ) from error
-
-
-def _without_blank_rows(batch: pa.RecordBatch) -> pa.RecordBatch:
-    blank = np.ones(len(batch), bool)
-    for cells in batch.columns:
-        blank &= pc.utf8_length(pc.utf8_trim_whitespace(cells)).to_numpy() == 0
-        if not blank.any():
-            return batch
-    return batch.filter(~blank)
 
 
 def _full_header(file: _File, columns: list[layout.Array]) -> tuple[list[str], list[Remark]]:
     """It is one name short if the rows end in a separator or, as R's do, start with a name."""
-    is_short = 0 < len(file.header) < file.width
+    width = file.records.width
+    is_short = 0 < len(file.header) < width
     if not is_short or not any(cell == cell and str(cell).strip() for cell in columns[-1]):
-        return [*file.header, *[""] * file.width][: file.width], []
+        return [*file.header, *[""] * width][:width], []
     first = pd.Series(columns[0])
     if not first.is_unique or first[:100].astype(str).str.fullmatch(r"-?\d*[.,]\d*[1-9]").any():
         raise InputError(
             f"the header has {names.count(len(file.header), 'name')}, but the rows have "
-            f"{file.width} cells. Name every column, or set `read.separator` or `read.header_row`."
+            f"{width} cells. Name every column, or set `read.separator` or `read.header_row`."
         )
     cells = (row[0] for row in file.first_rows)
     return ["", *file.header], [remark("row_names", "(column 1)", [], cells, "the rows' names")]

@@ -11,18 +11,23 @@ import pandas as pd
 from earnkeep.errors import InputError
 from earnkeep.reading.layout import Array
 from earnkeep.reading.spelling import Cell, as_cell, is_gap, quantity, spell
+from earnkeep.scratch import Scratch
 
 
 class Distinct:
-    def __init__(self, name: str, column: pd.Series, missing: Collection[str]) -> None:
-        self.name, self._missing, self.quantity = name, missing, cache(quantity)
+    def __init__(
+        self, name: str, column: pd.Series, missing: Collection[str], scratch: Scratch
+    ) -> None:
+        self.name, self._missing, self._scratch = name, missing, scratch
+        self.quantity = cache(quantity)
         # Other objects may be unhashable, and their True equals 1.
         if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
             column = pd.Series([as_cell(value) for value in column], dtype=object)
-        self._codes, spellings = pd.factorize(column.array, use_na_sentinel=False)
+        codes, spellings = pd.factorize(column.array, use_na_sentinel=False)
+        self._codes = scratch.keep(codes.astype(np.int32))
         self._cells = [as_cell(spelling) for spelling in spellings.tolist()]
         self._rows: np.ndarray | None = None
-        self._count(self._codes)
+        self._count(codes)
         self._gap_marks = set(filter(is_gap, self.counts))
 
     def _count(self, codes: np.ndarray) -> None:
@@ -59,7 +64,7 @@ class Distinct:
     def positions(self, cells: Iterable[Cell]) -> np.ndarray:
         wanted = set(cells)
         found = np.flatnonzero(np.array([cell in wanted for cell in self._cells])[self._codes])
-        return found if self._rows is None else np.intersect1d(found, self._rows)
+        return found if self._rows is None else found[np.isin(found, self._rows, kind="table")]
 
     def spread(self, values: Mapping[Cell, Any], dtype: str) -> Array:
         """The whole column, given the value of each cell. Any other cell is a gap."""

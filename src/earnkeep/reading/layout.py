@@ -13,6 +13,7 @@ from earnkeep.config import Read
 from earnkeep.errors import InputError
 from earnkeep.reading.remarks import remark
 from earnkeep.reading.spelling import as_cell, is_gap, quantity, spell
+from earnkeep.scratch import IN_MEMORY, Scratch
 
 Array: TypeAlias = np.ndarray | ExtensionArray
 
@@ -65,12 +66,14 @@ def column_names(header: Iterable[object]) -> list[str]:
     return list(positions)
 
 
-def table_of(header: Sequence[object], columns: Sequence[Array], read: Read) -> pd.DataFrame:
+def table_of(
+    header: Sequence[object], columns: Sequence[Array], read: Read, scratch: Scratch = IN_MEMORY
+) -> pd.DataFrame:
     """The named columns, less empty margins and the headers of files that were pasted below."""
     repeats = _repeats(header, columns)
     if repeats.size:
         is_data = ~np.isin(np.arange(len(columns[0])), repeats)
-        columns = [column[is_data] for column in columns]
+        columns = [scratch.keep(column[is_data]) for column in columns]
     if not len(columns[0]):
         raise InputError(NO_ROWS)
     named = {
@@ -168,5 +171,6 @@ def _repeats(header: Sequence[object], columns: Sequence[Array]) -> np.ndarray:
     if not named or any(cells.dtype.kind == "f" for _, cells in named):
         return np.arange(0)
     first, cells = named[0]
-    rows = np.flatnonzero(pd.Series(cells).astype("str").str.contains(first, regex=False))
+    text = pd.Series(cells, copy=False).astype("str")
+    rows = np.flatnonzero(text.str.contains(first, regex=False))
     return rows[[all(_text(cells[row]) == name for name, cells in named) for row in rows]]

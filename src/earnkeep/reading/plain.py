@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from earnkeep.config import Read
-from earnkeep.reading.spelling import MAYBE_WHOLE, SURELY_WHOLE
+from earnkeep.reading.spelling import MAYBE_WHOLE, PLAIN_NUMBER, SURELY_WHOLE
 
 
 def exact_floats(column: pd.Series, read: Read) -> np.ndarray | None:
@@ -29,6 +29,12 @@ def is_worded(cell: object, read: Read) -> bool:
     return (
         isinstance(cell, str) and bool(cell.strip("0123456789+-.eE")) and cell not in read.missing
     )
+
+
+def is_fraction(cell: str, read: Read) -> bool:
+    """Whether this one cell shows that points in its column are decimal, and zeros no padding."""
+    is_number = read.decimal != "," and cell not in read.missing and PLAIN_NUMBER.fullmatch(cell)
+    return bool(is_number) and not re.match(MAYBE_WHOLE, cell)
 
 
 def plain_numbers(columns: list[pa.Array], read: Read) -> list[np.ndarray | None]:

@@ -14,6 +14,7 @@ from earnkeep.reading import layout, limits, statistical, totals
 from earnkeep.reading.cells import Parser
 from earnkeep.reading.remarks import Remark
 from earnkeep.reading.typed import Demands, Typed
+from earnkeep.scratch import IN_MEMORY, Scratch
 from earnkeep.table_files import is_parquet
 
 Source: TypeAlias = Any  # a path; a pandas or polars DataFrame; an Arrow table
@@ -25,11 +26,12 @@ def read_typed(source: Source, read: Read, demands: Demands) -> tuple[Typed, lis
     """The data rows, and the remarks that concern the table as a whole."""
     is_file = isinstance(source, str | Path)
     with _refusals_naming(source) if is_file else nullcontext():
-        cells = _load(Path(source), read) if is_file else as_frame(source)
+        scratch = Scratch() if is_file else IN_MEMORY
+        cells = _load(Path(source), read, scratch) if is_file else as_frame(source)
         remarks = cells.attrs.pop("remarks", []) if is_file else []
         layout.refuse_words_under_header(cells)
-        cells, summaries = totals.without_summaries(Parser(cells, read))
-        typed = Typed(cells, read, demands)
+        cells, summaries = totals.without_summaries(Parser(cells, read, scratch))
+        typed = Typed(cells, read, demands, scratch)
         totals.refuse_unlabelled(typed.table)
         return typed, remarks + summaries
 
@@ -45,9 +47,13 @@ def parse_cells(cells: pd.DataFrame, read: Read = DEFAULTS, **demands: Any) -> p
 
 
 def read_blocks(path: Path, read: Read = DEFAULTS) -> Iterator[pd.DataFrame]:
-    """Every row below the header, with the cells as the file has them. Text comes in blocks."""
+    """Every row below the header, with the cells as the file has them, a block at a time."""
     with _refusals_naming(path):
-        if load := _reader_of_whole(path):
+        if _is_parquet(path):
+            from earnkeep.reading.parquet import parquet_blocks
+
+            blocks = parquet_blocks(path)
+        elif load := _reader_of_whole(path):
             blocks = iter([load(path, read)])
         else:
             from earnkeep.reading.delimited import delimited_blocks
@@ -77,22 +83,26 @@ def _refusals_naming(path: Path) -> Iterator[None]:
         raise InputError(f"{path} cannot be read: {cause}.") from error
 
 
-def _load(path: Path, read: Read) -> pd.DataFrame:
+def _load(path: Path, read: Read, scratch: Scratch) -> pd.DataFrame:
+    if _is_parquet(path):
+        from earnkeep.reading.parquet import read_parquet
+
+        return read_parquet(path, scratch)
     if load := _reader_of_whole(path):
         return load(path, read)
     from earnkeep.reading.delimited import read_delimited
 
-    return read_delimited(path, read)
+    return read_delimited(path, read, scratch)
+
+
+def _is_parquet(path: Path) -> bool:
+    if not path.is_dir() and path.stat().st_size == 0:
+        raise InputError("it is empty.")
+    return path.is_dir() or is_parquet(path)
 
 
 def _reader_of_whole(path: Path) -> Callable[[Path, Read], pd.DataFrame] | None:
     """None for text. Goes by the first bytes, since extensions mislead, and imports late."""
-    if not path.is_dir() and path.stat().st_size == 0:
-        raise InputError("it is empty.")
-    if path.is_dir() or is_parquet(path):
-        from earnkeep.reading.parquet import read_parquet
-
-        return lambda path, _: read_parquet(path)
     limits.check_bytes(path.stat().st_size)
     with path.open("rb") as file:
         start = file.read(32)

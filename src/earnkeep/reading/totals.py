@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from decimal import Decimal
 
 import numpy as np
@@ -9,12 +10,15 @@ import pandas as pd
 
 from earnkeep.errors import InputError
 from earnkeep.reading.cells import Parser
+from earnkeep.reading.layout import frame_of
 from earnkeep.reading.remarks import Remark, remark
 
 _SUM = r"(?i)\b(?:(?:sub)?totals?|totaal|totale|sum|gesamt|\w*summe|\w*ergebnis)\b"
 _MEAN = r"(?i)\b(?:average|avg|mean|median|mittelwert|durchschnitt|moyenne)\b"
 _LAST_ROWS = 10
 _MOST_COLUMNS = 100
+
+Filled = Iterator[tuple[float, np.ndarray]]
 
 
 def without_summaries(parser: Parser) -> tuple[pd.DataFrame, list[Remark]]:
@@ -28,7 +32,7 @@ def without_summaries(parser: Parser) -> tuple[pd.DataFrame, list[Remark]]:
     sums, means = _labels(texts, _SUM, 0), _labels(texts, _MEAN, len(cells) - _LAST_ROWS)
     if not sums and not means:
         return cells, []
-    values = np.array([parser.as_numbers(column) for column in columns]).T
+    values = [parser.scratch.keep(parser.as_numbers(column)) for column in columns]
     subtotals = set(_subtotals(sorted(sums), values))
     found = list(subtotals)
     labels = (_labels(texts, _MEAN, 0) if means else {}) | sums
@@ -36,10 +40,9 @@ def without_summaries(parser: Parser) -> tuple[pd.DataFrame, list[Remark]]:
     uses = Counter(others.values())  # a label that recurs is a level
     for row, label in sorted(others.items()):
         if row >= max(len(cells) - _LAST_ROWS, 2) and uses[label] == 1:
-            above = np.delete(values[:row], [other for other in found if other < row], axis=0)
-            if _summarises(values[row], above):
+            if _summarises(_filled(values, row, found)):
                 found.append(row)
-            elif row in sums and _dwarfs(values[row], above):
+            elif row in sums and _dwarfs(_filled(values, row, found)):
                 raise InputError(
                     f"data row {row + 1} is labelled {label[:60]!r} and dwarfs the rows above,"
                     " but is not their sum. Delete the row or, if it is data, move it up."
@@ -47,11 +50,21 @@ def without_summaries(parser: Parser) -> tuple[pd.DataFrame, list[Remark]]:
     if not found:
         return cells, []
     found.sort()
-    cells = cells.reset_index(drop=True).drop(found)
     told = remark(
         "summary_rows", None, found, (labels[row] for row in found), "summaries, and left out"
     )
-    return cells.reindex(range(cells.index[-1] + 1)), [told]
+    return _emptied(parser, found), [told]
+
+
+def _emptied(parser: Parser, rows: list[int]) -> pd.DataFrame:
+    cells, is_data = parser.cells, np.ones(len(parser.cells), bool)
+    is_data[rows] = False
+    sources = np.where(is_data, np.arange(len(cells)), -1)[: np.flatnonzero(is_data)[-1] + 1]
+    columns = (column.array.take(sources, allow_fill=True) for _, column in cells.items())
+    kept = (parser.scratch.keep(pd.Series(column, copy=False).values) for column in columns)
+    table = frame_of(dict(enumerate(kept)), len(sources)).set_axis(cells.columns, axis=1)
+    table.attrs = cells.attrs
+    return table
 
 
 def _labels(columns: list[pd.Series], pattern: str, first: int) -> dict[int, str]:
@@ -64,9 +77,9 @@ def _labels(columns: list[pd.Series], pattern: str, first: int) -> dict[int, str
     return found
 
 
-def _subtotals(labelled: list[int], values: np.ndarray) -> list[int]:
+def _subtotals(labelled: list[int], values: list[np.ndarray]) -> list[int]:
     """Rows such as `East Total`, if they hold the sum of the rows since the last."""
-    for column in values.T:
+    for column in values:
         sums = _sums_among(labelled, np.nan_to_num(column))
         # A label may be a name, such as Total Wine, and a sum may be a coincidence.
         if len(sums) >= max(2, len(labelled) / 2):
@@ -92,16 +105,20 @@ def _sums_among(rows: list[int], values: np.ndarray) -> list[int]:
     return found
 
 
-def _filled(row: np.ndarray, above: np.ndarray) -> list[tuple[float, np.ndarray]]:
-    """Each number of the row, with the numbers above it."""
-    pairs = zip(row.tolist(), (column[~np.isnan(column)] for column in above.T), strict=True)
-    return [(value, column) for value, column in pairs if len(column) and not math.isnan(value)]
+def _filled(values: list[np.ndarray], row: int, summaries: list[int]) -> Filled:
+    """Each number of the row, with the numbers above it that are no summaries."""
+    for column in values:
+        is_data = ~np.isnan(column[:row])
+        is_data[[other for other in summaries if other < row]] = False
+        if is_data.any() and not math.isnan(column[row]):
+            yield float(column[row]), column[:row][is_data]
 
 
-def _summarises(row: np.ndarray, above: np.ndarray) -> bool:
+def _summarises(filled: Filled) -> bool:
     """Whether most of its numbers are summaries, as those of hardly any other row would be."""
-    chances, filled = [], _filled(row, above)
+    chances, numbers = [], 0
     for value, column in filled:
+        numbers += 1
         # A 2 below 1.25 and 3.75 is 2.00; a 2.5 below numbers of full precision was rounded.
         usual = max(map(_decimals, column[:50].tolist()))
         decimals = max(_decimals(value), usual if usual <= 6 else 0)
@@ -112,17 +129,16 @@ def _summarises(row: np.ndarray, above: np.ndarray) -> bool:
             return True
         if is_sum or min(abs(value - column.mean()), abs(value - np.median(column))) <= rounding:
             chances.append(np.mean(np.abs(column - value) <= rounding))
-    return 2 * len(chances) > len(filled) and math.prod(chances) < 0.02
+    return 2 * len(chances) > numbers and math.prod(chances) < 0.02
 
 
 def _decimals(value: float) -> int:
     return -min(0, int(Decimal(f"{value:.12g}").as_tuple().exponent))
 
 
-def _dwarfs(row: np.ndarray, above: np.ndarray) -> bool:
-    filled = _filled(row, above)
+def _dwarfs(filled: Filled) -> bool:
     large = [value > max(2 * np.abs(column).max(), column.sum() / 2) for value, column in filled]
-    return 2 * sum(large) > len(filled)
+    return 2 * sum(large) > len(large)
 
 
 def refuse_unlabelled(table: pd.DataFrame) -> None:

@@ -18,6 +18,7 @@ from earnkeep.reading.habit import Habit, Reading
 from earnkeep.reading.layout import Array, column_names, columns_of, frame_of
 from earnkeep.reading.remarks import Remark, RemarkKind, remark
 from earnkeep.reading.spelling import FEW, PLAIN_NUMBER, UNCOMPUTED, Cell, is_gap, spell
+from earnkeep.scratch import IN_MEMORY, Scratch
 
 MOST_REMEMBERED = 20  # of a column's odd cells
 TELLING_ROWS = 1000  # that are looked at for a decimal point
@@ -37,8 +38,10 @@ class Demands(NamedTuple):
 class Typed:
     """Every column as float64, naive datetime64 or str, with gaps as NaN or NaT."""
 
-    def __init__(self, cells: pd.DataFrame, read: Read, demands: Demands) -> None:
-        self._parser = Parser(cells, read)
+    def __init__(
+        self, cells: pd.DataFrame, read: Read, demands: Demands, scratch: Scratch = IN_MEMORY
+    ) -> None:
+        self._parser, self.scratch = Parser(cells, read, scratch), scratch
         header = dict.fromkeys(column_names(cells.columns))
         self._cells = dict(zip(header, columns_of(cells), strict=True))
         self._as_text, self._as_values, self._strict, unwanted = (
@@ -49,17 +52,17 @@ class Typed:
         self._needed = (set(wanted) - unwanted) | self._strict
         self._judged: dict[str, tuple[Distinct, Habit]] = {}
         self._remarkable: dict[str, tuple[Distinct, Reading]] = {}
-        self._plain: dict[str, np.ndarray] = {}
+        self._plain: list[str] = []
         self.habits: dict[str, Habit] = {}
 
         columns, faults = {}, []
         for name, column in self._cells.items():
             try:
-                columns[name] = self._type(name, column)
+                columns[name] = scratch.keep(self._type(name, column))
             except InputError as fault:
                 faults += [str(fault)] if name in self._needed else []
                 self._judged.pop(name, None)
-                columns[name] = self._parser.as_levels(name, column)
+                columns[name] = scratch.keep(self._parser.as_levels(name, column))
         refuse_all(faults)
         self.table = frame_of(columns, len(cells))
 
@@ -72,17 +75,20 @@ class Typed:
     def habits_as_json(self) -> dict[str, Any]:
         return {name: saved for name, habit in self.habits.items() if (saved := habit.to_json())}
 
+    def replace(self, name: str, cells: Array) -> None:
+        self.table[name] = pd.Series(self.scratch.keep(cells), copy=False)
+
     def learn_from(self, rows: np.ndarray) -> None:
         """Type each column as these rows alone would. What does not fit in others is a gap."""
         for name, (cells, before) in self._judged.items():
             if name not in self._strict and (habit := self._learn(cells.among(rows))) != before:
                 try:
-                    self.table[name] = self._apply(cells, habit, is_checked=False)
+                    self.replace(name, self._apply(cells, habit, is_checked=False))
                 except InputError:
                     if name in self._needed:
                         raise
-        for name, values in self._plain.items():
-            self._note_plain(name, values[rows[:TELLING_ROWS]])
+        for name in self._plain:
+            self._note_plain(name, self.table[name].to_numpy()[rows[:TELLING_ROWS]])
         for cells, reading in self._remarkable.values():
             self._settle(cells.among(rows), reading, rows)
 
@@ -105,7 +111,7 @@ class Typed:
             if is_level:
                 return parser.as_levels(name, column) if values.dtype.kind == "M" else values
             if not dates.may_be_compact(values):
-                self._plain[name] = values
+                self._plain.append(name)
                 self._note_plain(name, values)
                 return values
         cells = parser.distinct(name, column)

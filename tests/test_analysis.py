@@ -30,7 +30,7 @@ def test_nothing_is_computed_until_it_is_asked_for(tmp_path):
 
 def test_only_the_score_asks_for_the_test_rows():
     found = analyze(homes(200), "price", **QUICK)
-    found.test = None
+    found.test = found.test_sample = None
     assert "area" in set(found.verdicts["column"]) >= set(found.shortlist["column"])
     assert found.model.predict(homes(5))["prediction"].notna().all()
     assert found.offers.empty

@@ -105,7 +105,7 @@ def test_the_test_interval_covers_the_true_score():
     for seed in range(40):
         case = analyze(homes(600, seed), "price", **QUICK)
         errors = case.model.predict(fresh)["prediction"] - fresh["price"]
-        scores = score(case.model, case.test, case.test_sample, {}, case.settings.score)[0]
+        scores = score(case.model, case.test_sample, {}, case.settings.score)[0]
         covered.append(
             scores["r2_low"] < 1 - np.mean(errors**2) / fresh["price"].var() < scores["r2_high"]
         )

@@ -131,7 +131,7 @@ def test_leverage_gives_the_error_of_a_row_that_is_left_out():
     case = analyze(u_shape(rows=200), "y", split={"test": 0})
     fit = decide(case.training, Decision(), case.settings).fit
     X = np.vstack([np.ones(200), *map(fit.terms.of, fit.expanded)]).T
-    penalties = np.diag(fit.penalties(np.array(list(fit.variances.values()))))
+    penalties = np.diag(fit.penalties)
     refitted = X[0] @ np.linalg.solve(X[1:].T @ X[1:] + penalties, X[1:].T @ fit.aim[1:])
     assert fit.held_out(Growth(fit, []).leverage)[0] == pytest.approx(refitted, abs=1e-3)
 

@@ -66,7 +66,7 @@ def test_predictions_from_the_saved_model_are_those_behind_the_test_score(built)
 
 def test_only_the_score_rule_takes_the_test_rows(folder):
     jobs = folder.run("-n", "--forceall").split("rule ")
-    takers = {job.split(":")[0] for job in jobs if re.search(r"input:.*work/test\.parquet", job)}
+    takers = {job.split(":")[0] for job in jobs if re.search(r"input:.*work/test\.f64", job)}
     assert takers == {"score"}
 
 

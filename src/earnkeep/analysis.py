@@ -183,19 +183,19 @@ class Analysis:
 
     @result
     def frame(self) -> pd.DataFrame:
-        """The training rows."""
+        """The training rows, as they were read."""
         return self.intake.table.loc[self.layout.index]
 
     @result
     def test(self) -> pd.DataFrame:
-        """The test rows, which only `scored` may ask for."""
+        """The test rows, as they were read."""
         return self.intake.table.loc[self.test_layout.index]
 
     @result
     def _columns(self) -> tuple[Schema, pd.DataFrame, dict[str, Any]]:
         from earnkeep.answer.columns import columns
 
-        return columns(self.frame, self.target, self.settings, self.layout)
+        return columns(self.intake.rows(self.layout), self.target, self.settings, self.layout)
 
     @result
     def schema(self) -> Schema:
@@ -207,9 +207,23 @@ class Analysis:
 
     @result
     def training(self) -> Sample:
-        from earnkeep.data.sample import Sample
+        return self._sample(self.layout)
 
-        return Sample.of(self.frame, self.schema, self.layout)
+    @result
+    def test_sample(self) -> Sample:
+        """Only the scores may ask for this."""
+        return self._sample(self.test_layout)
+
+    def encoded(self, layout: pd.DataFrame) -> Iterable[np.ndarray]:
+        from earnkeep.data.sample import encoded
+
+        return encoded(self.intake.rows(layout), self.schema)
+
+    def _sample(self, layout: pd.DataFrame) -> Sample:
+        from earnkeep.data.sample import Sample
+        from earnkeep.scratch import Scratch
+
+        return Sample.of_lines(map(Scratch().keep, self.encoded(layout)), self.schema, layout)
 
     def noise_blocks(self) -> Iterable[np.ndarray]:
         from earnkeep.data.noise import noise_blocks
@@ -219,9 +233,10 @@ class Analysis:
 
     def noise(self, layout: pd.DataFrame) -> Sequence[Line]:
         """Each noise column, for the rows of `layout`."""
-        import numpy as np
+        from earnkeep.data.noise import noise_lines
 
-        return list(np.vstack(list(self.noise_blocks()))[layout["noise_row"]].T.copy())
+        rows = layout["noise_row"].to_numpy()
+        return noise_lines(self.noise_blocks(), self.settings.noise.columns, rows)
 
     @result
     def with_noise(self) -> Sample:
@@ -264,14 +279,6 @@ class Analysis:
         return baselines(self.training, self.settings, self.habits)
 
     @result
-    def test_sample(self) -> Sample:
-        from earnkeep.data.sample import Sample
-
-        if self.test.empty:
-            raise InputError("there is no test score, since `split.test` is 0")
-        return Sample.of(self.test, self.schema, self.test_layout)
-
-    @result
     def baseline_scores(self) -> dict[str, Any]:
         from earnkeep.answer.baselines import baseline_scores
 
@@ -281,18 +288,15 @@ class Analysis:
 
     @once
     def scored(self, name: str) -> Scored:
-        import pandas as pd
-
         from earnkeep.answer.score import score
-        from earnkeep.data.noise import noise_names
         from earnkeep.model.saved import from_json
 
-        rows, test, model = self.test_sample, self.test, from_json(self.decision(name).model)
+        if not self.settings.split.test:
+            raise InputError("there is no test score, since `split.test` is 0")
+        rows, model = self.test_sample, from_json(self.decision(name).model)
         if self.decision(name).facts["noise_kept"]:
-            noise = [line.take(rows.index) for line in self.noise(self.test_layout)]
-            named = dict(zip(noise_names(len(noise), test), noise, strict=True))
-            test = test.join(pd.DataFrame(named, test.index))
-        return Scored(*score(model, test, rows, self.baseline_scores, self.settings.score))
+            rows = rows.with_noise(self.noise(self.test_layout))
+        return Scored(*score(model, rows, self.baseline_scores, self.settings.score))
 
     @result
     def decisions_study(self) -> Study:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from earnkeep import names
 from earnkeep.config import SUBSET_NODES, Columns, Method, Split
 from earnkeep.data.arrays import as_matrix, as_target, plain
+from earnkeep.data.excerpt import Excerpt
 from earnkeep.data.in_memory import TARGET
 from earnkeep.data.infer import infer
 from earnkeep.data.sample import Sample, precedence
@@ -141,14 +142,14 @@ def _offer_prepared(X: pd.DataFrame, y: ArrayLike, given: list[str]) -> _Offer:
     levelled = [n for n, dtype in zip(given, X.dtypes, strict=True) if dtype.kind not in "fiubM"]
     numeric = [name for name in given if name not in levelled]
 
-    def parsed(table: Table, target: Any) -> pd.DataFrame:
+    def parsed(table: Table, target: Any) -> Excerpt:
         cells = _typed(pd.DataFrame(_aligned(table, X.columns))).set_axis(given, axis=1)
         cells = parse_cells(cells.reset_index(drop=True), as_text=levelled, as_values=numeric)
-        return cells.assign(**{TARGET: target})
+        return Excerpt.of(cells.assign(**{TARGET: target}))
 
     frame = parsed(X, as_target(y, X))
     settings = Columns(numeric=[*numeric, TARGET], nominal=levelled, split=Split(independent=True))
-    schema = infer(frame, Target(TARGET), settings, frame[[]])
+    schema = infer(frame, Target(TARGET), settings, pd.DataFrame(index=frame.index))
     prepared = Prepared.of(Sample.of(frame, schema), Method(min_level_rows=1))
     return _Offer(
         prepared.design,

@@ -35,13 +35,17 @@ class Scratch:
     def keep(self, column: T) -> T:
         """The same cells, which may no longer be written to."""
         cells: Any = column
+        if self._room == np.inf:
+            return column
         if isinstance(cells, np.ndarray) and cells.dtype != object:
             cells = self._keep(np.ascontiguousarray(cells).view(np.uint8)).view(cells.dtype)
         elif isinstance(cells, pd.arrays.ArrowStringArray):
             chunks = map(self.keep, pa.chunked_array(pa.array(cells)).chunks)
             cells = pd.array(pa.chunked_array(chunks, pa.large_string()), cells.dtype)
         elif isinstance(cells, pa.LargeStringArray):
-            parts = [b and pa.py_buffer(self._keep(np.frombuffer(b, "u1"))) for b in cells.buffers()]
+            parts = [
+                b and pa.py_buffer(self._keep(np.frombuffer(b, "u1"))) for b in cells.buffers()
+            ]
             cells = pa.Array.from_buffers(cells.type, len(cells), parts, offset=cells.offset)
         return cells
 

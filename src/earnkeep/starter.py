@@ -13,8 +13,9 @@ from earnkeep.words import config_lines, flow
 def starter_config(name: str, path: Path, target: str, read: Read) -> str:
     """Run as it is, it gives the same results as no config at all."""
     defaults = Dataset(path=str(path), target=target, read=read)
-    table, parts, *_ = take_in(path, defaults)
-    schema = infer(table.loc[parts.training.index], parts.target, defaults, parts.training)
+    intake = take_in(path, defaults)
+    layout = intake.parts.training
+    schema = infer(intake.rows(layout), intake.parts.target, defaults, layout)
 
     settings = {"path": str(path), "target": schema.target}
     given = read.model_dump(exclude_defaults=True)

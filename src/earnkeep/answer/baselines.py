@@ -25,7 +25,6 @@ from earnkeep.selection.plain import plain_predictions
 from earnkeep.selection.prepared import Prepared
 
 NEWTON_STEPS = 5
-BLOCK_ROWS = 2**14
 REPORTED = ("r2", "r2_low", "r2_high", "score", "score_low", "score_high", "rmse")
 
 
@@ -101,14 +100,9 @@ def baseline_scores(
     with suppress(LeftOut):
         predictors["boosting"] = Boosting.of(training, settings).predict
     return {
-        name: Predictions.of(test, _in_blocks(predict, test)).headline(settings.score)
+        name: Predictions.of(test, predict(test)).headline(settings.score)
         for name, predict in predictors.items()
     }
-
-
-def _in_blocks(predict: Callable[[Sample], np.ndarray], rows: Sample) -> np.ndarray:
-    blocks = np.array_split(np.arange(len(rows)), 1 + len(rows) // BLOCK_ROWS)
-    return np.concatenate([predict(rows.take(block)) for block in blocks])
 
 
 def _reported(found: Predictions, settings: Settings) -> dict[str, Any]:

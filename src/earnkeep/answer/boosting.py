@@ -70,12 +70,14 @@ class Boosting:
         return boosting
 
     def predict(self, held: Sample) -> np.ndarray:
-        X = self._matrix(held)
         with threadpool_limits(1):
-            if hasattr(self.estimator, "predict_proba"):
-                return self.estimator.predict_proba(X)[:, 1]
-            predicted = self.estimator.predict(X) * held.exposure
+            predicted = np.concatenate([*map(self._means, held.blocks())]) * held.exposure
         return np.exp(predicted) if held.schema.transform == "log" else predicted
+
+    def _means(self, block: Sample) -> np.ndarray:
+        if hasattr(self.estimator, "predict_proba"):
+            return self.estimator.predict_proba(self._matrix(block))[:, 1]
+        return self.estimator.predict(self._matrix(block))
 
     def _matrix(self, sample: Sample) -> np.ndarray:
         values = sample.values(self.columns)

@@ -6,20 +6,21 @@ from typing import Any
 import pandas as pd
 
 from earnkeep.config import Dataset
-from earnkeep.data import derived
 from earnkeep.data.column import USABLE
-from earnkeep.data.gap_codes import without_codes
+from earnkeep.data.excerpt import Excerpt
 from earnkeep.data.infer import count_terms, infer
 from earnkeep.data.schema import Schema
 from earnkeep.data.target import Target
 
 
 def columns(
-    training: pd.DataFrame, target: Target, settings: Dataset, layout: pd.DataFrame
+    training: Excerpt, target: Target, settings: Dataset, layout: pd.DataFrame
 ) -> tuple[Schema, pd.DataFrame, dict[str, Any]]:
     schema = infer(training, target, settings, layout)
-    frame = derived.with_derived(without_codes(training, schema.gap_codes), schema.derived)
-    offered, gaps = set(schema.candidates), (len(frame) - frame.count()).to_dict()
+    frame, offered = training.with_derived(schema.derived, schema.gap_codes), {*schema.candidates}
+    gaps = {column.name: frame.gaps(column.name) for column in schema.columns}
+    for name, codes in schema.gap_codes.items():
+        gaps[name] += int(frame[name].isin(codes).sum())
     table = pd.DataFrame(
         [
             (

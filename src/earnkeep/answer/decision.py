@@ -55,7 +55,7 @@ class Decided:
         fit = training.fit_rows()
         rows = decision.rows if decision.rows and decision.rows <= len(fit) else None
         parts = fit.draw(rows, settings.sample_seed), training.validation_rows()
-        sample = parts[0].joined(parts[1])
+        sample = parts[0].joined(parts[1]) if rows else training
         choice = decide(sample, decision, settings, parts)
         check_kept(choice, sample, settings)
         is_shaped = isinstance(choice, Shaped)

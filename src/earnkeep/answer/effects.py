@@ -1,6 +1,6 @@
 """effects.csv: the whole model as one table, from which alone its predictions follow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import Any
 
@@ -26,10 +26,13 @@ Row = dict[str, Any]
 
 def effects(model: Model, sample: Sample) -> pd.DataFrame:
     """`sample` holds the rows that the model was fitted on."""
-    cells = model.cells_of(sample)
+
+    def blocks() -> Iterator[Cells]:
+        return map(model.cells_of, sample.blocks())
+
     rows = [*_whole_model(model, len(sample))]
-    for effect in listed(model, lambda ends: _along(ends, cells)):
-        rows += _slots(effect, model, cells)
+    for effect in listed(model, lambda ends: _along(ends, blocks())):
+        rows += _slots(effect, model, sum(_nearest_rows(effect, cells) for cells in blocks()))
     table = pd.DataFrame(rows, columns=HEADER).assign(scale=model.link.name)
     texts = [name for name in HEADER if name not in NUMBERS]
     table[texts] = table[texts].astype("str").fillna("")
@@ -51,11 +54,14 @@ def _whole_model(model: Model, rows: int) -> Iterator[Row]:
         yield {"kind": "formula", "column": name, "value": formula}
 
 
-def _along(ends: Knots, cells: Cells) -> np.ndarray:
+def _along(ends: Knots, blocks: Iterable[Cells]) -> np.ndarray:
     """A line's ends, and between them the values that occur, or round ones if those are many."""
-    low, high = ends.points
-    values = ends.read(cells)
-    points = pd.unique(values[(values >= low) & (values <= high)])
+    (low, high), points = ends.points, np.empty(0)
+    for values in map(ends.read, blocks):
+        if len(inside := values[(values >= low) & (values <= high)]):
+            is_many = len(points) > MOST_POINTS  # then only the outermost matter
+            points = np.union1d(points, [inside.min(), inside.max()] if is_many else inside)
+            points = np.append(points[:-1][:MOST_POINTS], points[-1])
     if len(points) > MOST_POINTS:
         least = np.ptp(points) / MOST_POINTS
         digits = -int(np.floor(np.log10(least)))
@@ -67,13 +73,17 @@ def _along(ends: Knots, cells: Cells) -> np.ndarray:
     return np.union1d(ends.points, points[(points > low + margin) & (points < high - margin)])
 
 
-def _slots(effect: Effect, model: Model, cells: Cells) -> Iterator[Row]:
+def _nearest_rows(effect: Effect, cells: Cells) -> np.ndarray:
+    nearest = [axis.nearest(axis.read(cells)) for axis in effect.axes]
+    shape = effect.values.shape
+    return np.bincount(np.ravel_multi_index(nearest, shape), minlength=effect.values.size)
+
+
+def _slots(effect: Effect, model: Model, rows: Any) -> Iterator[Row]:
     values = effect.values
     low, high = confidence_range(
         values, np.nan * values if effect.errors is None else effect.errors
     )
-    nearest = [axis.nearest(axis.read(cells)) for axis in effect.axes]
-    rows = np.bincount(np.ravel_multi_index(nearest, values.shape), minlength=values.size)
     numbers = np.stack([values, low, high, rows.reshape(values.shape)], axis=-1)
     about: Row = {"shape": effect.shape}
     if knots := [axis for axis in effect.axes if isinstance(axis, Knots)]:

@@ -40,14 +40,14 @@ def plain_weights(choice: Plain) -> pd.DataFrame:
 
 def shaped_weights(model: Model, sample: Sample) -> pd.DataFrame:
     """A curve has a row for each straight piece. Pairs are in effects.csv alone."""
-    cells, columns = sample.gathered(), {s.column.name: s.column for s in model.sources}
+    columns = {s.column.name: s.column for s in model.sources}
     rows = [
         (term, axis.column, *numbers, columns[axis.column].kind)
         for effect in model.effects
         if len(effect.axes) == 1
         for axis in effect.axes
         for term, *numbers in (_pieces if isinstance(axis, Knots) else _levels)(
-            effect, axis.read(cells), columns[axis.column]
+            effect, axis.read(sample.gathered()), columns[axis.column]
         )
     ]
     return _with_effects(pd.DataFrame(rows, columns=HEADER), list(columns), model)
@@ -63,10 +63,12 @@ def _pieces(effect: Effect, values: np.ndarray, column: Column) -> Iterator[Row]
         counts = np.bincount(np.searchsorted(axis.points[1:-1], present), minlength=len(slopes))
         for (low, high), slope, rows in zip(pairwise(axis.points), slopes, counts, strict=True):
             yield f"{axis.name} from {low:.6g} to {high:.6g}", slope * spread, slope, rows, "value"
+    if len(present) == len(values):
+        return
     step = (
         effect.values[axis.gap] - axis.lookup(effect.values, np.median(present, keepdims=True))[0]
     )
-    if len(present) < len(values) and abs(step) > 1e-9 * np.abs(effect.values).max():
+    if abs(step) > 1e-9 * np.abs(effect.values).max():
         yield f"{axis.name}=missing", step, step, len(values) - len(present), "missing"
 
 

@@ -33,6 +33,6 @@ def wild_values(sample: Sample, model: Model, tames: bool) -> Iterator[Wild]:
         ordered = np.sort(values)
         (low,), (high,) = fences(ordered[None])
         rows = np.flatnonzero((values < low) | (values > high))
-        if len(rows) and np.count_nonzero(np.diff(ordered) > 0) >= VARIED + len(rows):
+        if len(rows) and np.count_nonzero(ordered[1:] > ordered[:-1]) >= VARIED + len(rows):
             found = sample.positions[rows].tolist(), values[rows].tolist()
             yield Wild(name, name == model.target, *found, (float(low), float(high)))

@@ -1,9 +1,12 @@
 """Arithmetic on labels: which rows are alike, and how many would be by chance."""
 
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, reduce
 
 import numpy as np
 import pandas as pd
+
+BLOCK_ROWS = 2**16
 
 
 def labelled(values: np.ndarray | pd.Series) -> np.ndarray:
@@ -17,10 +20,32 @@ def hashed(labels: np.ndarray, column: int) -> np.ndarray:
     return pd.util.hash_array(labels.astype(np.int64) + ((column + 1) << 40))
 
 
-def group_labels(key: np.ndarray) -> np.ndarray:
+def cell_hashes(cells: pd.Series) -> np.ndarray:
+    """Equal for equal cells. Unlike labels, they take no table of all the different ones."""
+    hashes = np.empty(len(cells), np.uint64)
+    for start in range(0, len(cells), BLOCK_ROWS):
+        block = np.asarray(cells.array[start : start + BLOCK_ROWS])
+        if block.dtype.kind == "f":  # a zero or a gap may have a sign
+            block = np.where(np.isnan(block), np.nan, block + 0.0)
+        hashes[start : start + BLOCK_ROWS] = pd.util.hash_array(block)
+    return hashes
+
+
+def count_distinct(values: np.ndarray) -> int:
+    ordered = np.sort(values)
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(values))
+
+
+def joint_labels(lines: Iterable[np.ndarray]) -> np.ndarray:
+    """Labels of the rows that are alike in every line."""
+    return reduce(lambda one, other: labelled(one * len(one) + other), map(labelled, lines))
+
+
+def group_labels(key: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
     """Labels of the rows that are alike in every line of `key`. One with only gaps is alone."""
-    labels = labelled(np.sum([hashed(labelled(line), j) for j, line in enumerate(key)], axis=0))
-    return labelled(np.where(np.isnan(key).all(axis=0), -1 - np.arange(len(labels)), labels))
+    labels, is_alone = joint_labels(key), np.logical_and.reduce([np.isnan(line) for line in key])
+    labels[is_alone] = -1 - np.arange(np.count_nonzero(is_alone))
+    return labelled(labels) if is_alone.any() else labels
 
 
 def set_sizes(labels: np.ndarray) -> np.ndarray:
@@ -36,7 +61,11 @@ def match_rate(labels: np.ndarray) -> float:
 
 def first_rows(labels: np.ndarray) -> np.ndarray:
     """The position of the first row with each label, in the order of the rows."""
-    return np.flatnonzero(~pd.Series(labels).duplicated().to_numpy())
+    if len(labels) * 16 < (count := labels.max(initial=0) + 1):
+        return np.sort(np.unique(labels, return_index=True)[1])
+    first = np.full(count, len(labels))
+    np.minimum.at(first, labels, np.arange(len(labels)))
+    return np.sort(first[first < len(labels)])
 
 
 def agreement(lines: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from earnkeep.data.alike import hashed, labelled, set_sizes
+from earnkeep.data.alike import cell_hashes, count_distinct, first_rows, hashed, labelled, set_sizes
+from earnkeep.data.excerpt import Excerpt
 
 MIN_REPEATS, MIN_SHARE = 5, 0.01  # fewer cannot sway a choice, and leave the split as it is
 MIN_DISTINCT = 12  # a table of fewer different rows is a coarse one
@@ -15,6 +16,7 @@ RARE = 0.1  # a row is common where chance gives it more partners than this
 BY_CHANCE = 0.25  # the most of the repeats that chance may account for
 PROBES = 12  # columns on which near misses are counted
 MAX_ODDS = 20  # one near miss in a column that hardly varies must not outweigh all the copies
+ODD = np.uint64(0x9E3779B97F4A7C15)  # so that the order of the columns counts in a row's hash
 STAMP_NAME = re.compile(r"(?i:(^|[\W_])id|time_?stamp)$|[a-z](Id|ID)$")
 
 
@@ -27,15 +29,15 @@ class Copies:
 
 
 def find_copies(
-    frame: pd.DataFrame, y: np.ndarray, compared: list[str], grouping: list[str]
+    frame: Excerpt, y: np.ndarray, compared: list[str], grouping: list[str]
 ) -> tuple[np.ndarray, Copies] | None:
     """A label for each row, shared by its copies. `grouping` names the columns of `split.by`."""
     if not _may_repeat(frame, y, compared):
         return None
-    ids = {name for name in compared if _is_id(frame[name])}
-    if len(counts := {name for name in ids if frame[name].dtype.kind == "f"}) > 2:
-        ids -= {name for name in counts if not _is_stamp(frame[name])}  # so many are measurements
-    stamps = {name for name in compared if _is_stamp(frame[name]) and name not in grouping}
+    ids = {name for name in compared if _is_id(frame, name)}
+    if len(counts := {name for name in ids if frame.kind(name) == "f"}) > 2:
+        ids -= {name for name in counts if not _is_stamp(frame, name)}  # so many are measurements
+    stamps = {name for name in compared if _is_stamp(frame, name) and name not in grouping}
     # A date may be what tells the rows of a panel apart, and so is tried both ways.
     for ignored in dict.fromkeys(map(frozenset, (ids | stamps, ids, ()))):
         labels = _beyond_chance(frame, y, [name for name in compared if name not in ignored])
@@ -46,42 +48,42 @@ def find_copies(
     return None
 
 
-def _is_stamp(cells: pd.Series) -> bool:
-    return cells.dtype.kind == "M" or bool(STAMP_NAME.search(cells.name))
+def _is_stamp(frame: Excerpt, name: str) -> bool:
+    return frame.kind(name) == "M" or bool(STAMP_NAME.search(name))
 
 
-def _is_id(cells: pd.Series) -> bool:
+def _is_id(frame: Excerpt, name: str) -> bool:
     """Text, dates, whole numbers or a running clock, different in nearly every row."""
-    if cells.dtype.kind == "f":
-        first = cells.to_numpy()[:1000]
-        if (first % 1 > 0).any() and not (np.diff(first) > 0).all():
-            return False
-    return all(len(pd.unique(part)) >= 0.95 * len(part) for part in (cells.array[:1000], cells))
+    first = frame.take(slice(1000))[name]
+    if first.dtype.kind == "f" and (first % 1 > 0).any() and not (np.diff(first) > 0).all():
+        return False
+    if len(pd.unique(first)) < 0.95 * len(first):
+        return False
+    return count_distinct(cell_hashes(frame[name])) >= 0.95 * len(frame)
 
 
 def _enough(rows: int) -> float:
     return max(MIN_REPEATS, MIN_SHARE * rows)
 
 
-def _may_repeat(frame: pd.DataFrame, y: np.ndarray, compared: list[str]) -> bool:
-    """Narrow the suspects column by column. Most tables are cleared after one or two."""
-    suspects, labels = np.arange(len(y)), labelled(y)
-    columns = (frame[name] for name in compared)
-    telling = (cells for cells in columns if not _is_stamp(cells) and not _is_id(cells))
+def _may_repeat(frame: Excerpt, y: np.ndarray, compared: list[str]) -> bool:
+    """Count the repeats in ever more columns, numbers first. Most tables need only one or two."""
+    hashes = cell_hashes(pd.Series(y, copy=False))
+    names = sorted(compared, key=lambda name: frame.kind(name) != "f")
+    telling = (name for name in names if not _is_stamp(frame, name) and not _is_id(frame, name))
     history: list[int] = []
-    while (repeats := len(suspects) - (labels.max() + 1)) >= _enough(len(y)):
+    while (repeats := len(y) - count_distinct(hashes)) >= _enough(len(y)):
         history.append(repeats)
-        if history[-6:] == [repeats] * 6 or (cells := next(telling, None)) is None:
+        if history[-6:] == [repeats] * 6 or (name := next(telling, None)) is None:
             return True
-        shared = set_sizes(labels) > 1
-        suspects = suspects[shared]
-        labels = labelled(labels[shared] * len(y) + labelled(cells.array[suspects]))
+        hashes *= ODD
+        hashes += cell_hashes(frame[name])
     return False
 
 
-def _beyond_chance(frame: pd.DataFrame, y: np.ndarray, compared: list[str]) -> np.ndarray | None:
+def _beyond_chance(frame: Excerpt, y: np.ndarray, compared: list[str]) -> np.ndarray | None:
     """Labels of the rare rows' copies, if they are far more than chance would give."""
-    rows, probes = len(y), [np.unique(y, return_inverse=True)[1]]
+    rows, probes = len(y), [_narrow(np.searchsorted(np.unique(y), y))]
     hashes, log_chance = hashed(probes[0], 0), np.log(set_sizes(probes[0]) / rows)
     is_blank = y == 0
     for position, name in enumerate(sorted(compared), 1):
@@ -92,12 +94,14 @@ def _beyond_chance(frame: pd.DataFrame, y: np.ndarray, compared: list[str]) -> n
         if cells.dtype.kind == "f":
             is_blank &= ~(np.abs(cells.to_numpy()) > 0)
         if position < PROBES:
-            probes.append(column)
+            probes.append(_narrow(column))
     labels = labelled(hashes)
     sizes = set_sizes(labels)
     # A set's own rows make its values look common, which matters where the columns are few.
-    log_chance += sum(np.log1p(-(sizes - 1) / set_sizes(column)) for column in probes)
-    partners = rows * np.exp(log_chance)
+    for column in probes:
+        log_chance += np.log1p((1 - sizes) / set_sizes(column))
+    partners = np.exp(log_chance, out=log_chance)
+    partners *= rows
 
     # Rows of nothing but zeros, as of days when a shop is shut, are each an event of its own.
     is_rare = (partners < RARE) & ~is_blank
@@ -114,6 +118,10 @@ def _beyond_chance(frame: pd.DataFrame, y: np.ndarray, compared: list[str]) -> n
     return labelled(np.where(is_rare, labels, -1 - np.arange(rows)))
 
 
+def _narrow(labels: np.ndarray) -> np.ndarray:
+    return labels.astype(np.min_scalar_type(labels.max()))
+
+
 def _by_near_misses(
     hashes: np.ndarray, sizes: np.ndarray, probes: list[np.ndarray]
 ) -> Iterator[np.ndarray]:
@@ -128,12 +136,12 @@ def _by_near_misses(
         yield near_misses * (np.minimum(odds, MAX_ODDS) if position else odds)
     # Among rows that are otherwise alike, the target's next value is about as likely as its own.
     ranks = probes[0]
-    next_up = hashes - hashed(ranks, 0) + hashed(ranks + 1, 0)
+    next_up = hashes - hashed(ranks, 0) + hashed(ranks + np.int64(1), 0)
     yield pd.Series(hashes).value_counts().reindex(next_up, fill_value=0).to_numpy()
 
 
-def _record(frame: pd.DataFrame, labels: np.ndarray, ignored: list[str]) -> Copies:
-    original = np.unique(labels, return_index=True)[1][labels]
+def _record(frame: Excerpt, labels: np.ndarray, ignored: list[str]) -> Copies:
+    original = first_rows(labels)[labels]
     repeats = np.flatnonzero(original != np.arange(len(labels)))
     columns = ((name, labelled(frame[name])) for name in ignored)
     return Copies(

@@ -93,10 +93,17 @@ def behind(columns: Collection[str], formulas: Mapping[str, str]) -> dict[str, s
     return dict(reversed(found.items()))
 
 
-def with_derived(frame: pd.DataFrame, formulas: Mapping[str, str]) -> pd.DataFrame:
-    """`frame` and a column for each formula. A result that is not finite is a gap."""
+def with_derived(
+    frame: pd.DataFrame, formulas: Mapping[str, str], others: Collection[str] = ()
+) -> pd.DataFrame:
+    """`frame` and a column for each formula. A result that is not finite is a gap.
+
+    `others` names the table's columns, where `frame` has only those that are read.
+    """
     for name, formula in formulas.items():
-        if name in frame:
+        for word in inputs(name, formula):
+            names.resolve(word, dict.fromkeys([*others, *frame.columns]), f"derived.{name}")
+        if name in frame or name in others:
             raise InputError(f"derived.{name}: the table already has a column of that name")
         frame = pd.concat([frame, evaluate(name, formula, frame).rename(name)], axis=1)
     return frame

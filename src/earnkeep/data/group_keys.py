@@ -6,10 +6,10 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from earnkeep.data.alike import agreement, group_labels, hashed, labelled, match_rate
 from earnkeep.data.column import CATEGORIES, NUMBERS, Column, Kind
+from earnkeep.data.excerpt import Excerpt
 
 STRETCHES, STRETCH_ROWS = 100, 200  # a long table is searched in stretches, as groups often lie
 SEEN_COLUMNS, SEARCHED_COLUMNS = 600, 150
@@ -40,7 +40,7 @@ class Key(NamedTuple):
         return is_part and self.groups < 3 * other.groups
 
 
-def likely_keys(frame: pd.DataFrame, columns: Sequence[Column]) -> list[Key]:
+def likely_keys(frame: Excerpt, columns: Sequence[Column]) -> list[Key]:
     """The best borne out first."""
     if len(frame) < 2 * MIN_GROUPS:
         return []
@@ -54,10 +54,10 @@ def likely_keys(frame: pd.DataFrame, columns: Sequence[Column]) -> list[Key]:
 class _Table:
     """Those of the columns that repeat their values, as numbers and as labels."""
 
-    def __init__(self, frame: pd.DataFrame, columns: Sequence[Column]) -> None:
+    def __init__(self, frame: Excerpt, columns: Sequence[Column]) -> None:
         if len(frame) > STRETCHES * STRETCH_ROWS:
             starts = np.linspace(0, len(frame) - STRETCH_ROWS, STRETCHES).astype(int)
-            frame = frame.iloc[(starts[:, None] + np.arange(STRETCH_ROWS)).ravel()]
+            frame = frame.take((starts[:, None] + np.arange(STRETCH_ROWS)).ravel())
         self.named = [column for column in columns if ENTITY.fullmatch(_words(column.name))]
         seen = dict.fromkeys([*self.named, *columns[:: 1 + len(columns) // SEEN_COLUMNS]])
         lines = ((column, column.encode(frame[column.name])) for column in seen)

@@ -5,6 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from earnkeep.config import Columns
+from earnkeep.data.excerpt import Excerpt
 from earnkeep.data.infer import infer
 from earnkeep.data.sample import Sample
 from earnkeep.data.split import unsplit
@@ -32,10 +33,9 @@ def training_sample(
     own = typed.drop(columns=list(added), errors="ignore").reset_index(drop=True)
     frame = pd.concat([own, pd.DataFrame(added)], axis=1)
     parts = unsplit(frame, TARGET, settings)
-    frame[TARGET] = parts.y
-    if len(parts.training) < len(frame):
-        frame = frame.loc[parts.training.index]
-    return Sample.of(frame, infer(frame, parts.target, settings, parts.training), parts.training)
+    frame[TARGET] = parts.spread_y(len(frame))
+    rows = Excerpt.of(frame, parts.training.index)
+    return Sample.of(rows, infer(rows, parts.target, settings, parts.training), parts.training)
 
 
 def _cells(values: ArrayLike, name: str, rows: int) -> pd.Series:

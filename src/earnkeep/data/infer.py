@@ -10,7 +10,8 @@ from earnkeep.config import Columns, Split
 from earnkeep.data import derived
 from earnkeep.data.alike import first_rows
 from earnkeep.data.column import CATEGORIES, USABLE, Column, Kind, labels
-from earnkeep.data.gap_codes import GapCode, find_gap_codes, without_codes
+from earnkeep.data.excerpt import Excerpt
+from earnkeep.data.gap_codes import GapCode, find_gap_codes
 from earnkeep.data.groups import Groups, find_groups, set_groups
 from earnkeep.data.kinds import judge, ordinal
 from earnkeep.data.schema import Schema
@@ -20,10 +21,7 @@ from earnkeep.errors import InputError
 MAX_TERMS = 20_000
 
 
-def infer(
-    training: pd.DataFrame, predicted: Target, settings: Columns, layout: pd.DataFrame
-) -> Schema:
-    """`training` is indexed by each row's position in the file, as is its `layout`."""
+def infer(training: Excerpt, predicted: Target, settings: Columns, layout: pd.DataFrame) -> Schema:
     target, known = predicted.name, dict.fromkeys([*training.columns, *settings.derived])
     inputs = set()
     for name, formula in settings.derived.items():
@@ -54,7 +52,7 @@ def infer(
     if target not in names.matching(settings.numeric, known):
         _check_target(find_gap_codes(target, training[target].to_numpy(float)[once]))
 
-    def judge_one(name: str, cells: pd.Series) -> tuple[Column, str]:
+    def judge_one(name: str, rows: Excerpt) -> tuple[Column, str]:
         if name in roles:
             return Column(name, Kind.DROPPED), f"it is the `{roles[name]}`"
         if name in dropped:
@@ -62,29 +60,29 @@ def infer(
         if grouping == [name] and name not in asked:
             return Column(name, Kind.IDENTIFIER), "it names the groups of `split.by`"
         if name in orders:
-            return ordinal(cells, orders[name], settings.match_case)
-        return judge(cells, declared.get(name), name in keep, settings)
+            return ordinal(rows[name], orders[name], settings.match_case)
+        return judge(rows, name, declared.get(name), name in keep, settings)
 
     judged, codes = [], []
-    for name, cells in training.items():
+    distinct = training.take(once)
+    for name in training.columns:
         if name == target:
             continue
-        column, note = judge_one(name, cells)
+        column, note = judge_one(name, training)
         is_quantity = column.kind is Kind.NUMERIC or (name in dropped and name in inputs)
-        may_be_coded = is_quantity and name not in declared and cells.dtype.kind == "f"
-        if may_be_coded and (found := find_gap_codes(name, cells.to_numpy()[once])):
+        may_be_coded = is_quantity and name not in declared and training.kind(name) == "f"
+        if may_be_coded and (found := find_gap_codes(name, distinct[name].to_numpy())):
             column = replace(column, gap_codes=tuple(code.value for code in found))
             note += f"; a gap is written as {' or '.join(labels(column.gap_codes))}"
             codes += found
         judged.append((column, note))
-    frame = without_codes(training, {column.name: column.gap_codes for column, _ in judged})
-    frame = derived.with_derived(frame, settings.derived)
-    judged += [judge_one(name, frame[name]) for name in settings.derived]
+    frame = training.with_derived(settings.derived, {c.name: c.gap_codes for c, _ in judged})
+    judged += [judge_one(name, frame) for name in settings.derived]
     columns = [column for column, _ in judged]
     candidates = [c for c in columns if c.name in offered and c.kind is not Kind.DROPPED]
     _check_size(candidates, settings.max_levels)
     notes = {column.name: note for column, note in judged}
-    dates = [name for name, dtype in training.dtypes.items() if dtype.kind == "M"]
+    dates = [name for name in training.columns if training.kind(name) == "M"]
     offer = [column.name for column in candidates]
     return Schema(
         target,
@@ -100,12 +98,12 @@ def infer(
         predicted.weight,
         predicted.exposure,
         codes,
-        _groups(frame.iloc[once], layout.iloc[once], candidates, grouping, settings.split),
+        _groups(frame.take(once), layout.iloc[once], candidates, grouping, settings.split),
     )
 
 
 def _groups(
-    frame: pd.DataFrame, layout: pd.DataFrame, candidates: list[Column], by: list[str], split: Split
+    frame: Excerpt, layout: pd.DataFrame, candidates: list[Column], by: list[str], split: Split
 ) -> Groups | None:
     usable = sorted((c for c in candidates if c.kind in USABLE), key=lambda column: column.name)
     if by:

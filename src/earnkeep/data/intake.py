@@ -2,9 +2,11 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from earnkeep.config import Dataset
+from earnkeep.data.excerpt import Excerpt
 from earnkeep.data.split import Parts, split
 from earnkeep.reading.read import Source, read_typed
 from earnkeep.reading.remarks import Remark
@@ -17,6 +19,9 @@ class Intake(NamedTuple):
     habits: dict[str, Any]  # as JSON
     remarks: list[Remark]
 
+    def rows(self, layout: pd.DataFrame) -> Excerpt:
+        return Excerpt.of(self.table, layout.index)
+
 
 def take_in(source: Source, settings: Dataset) -> Intake:
     """A word among the test rows is a gap, and does not turn a column of numbers into levels."""
@@ -26,6 +31,8 @@ def take_in(source: Source, settings: Dataset) -> Intake:
     typed.learn_from(training)
     # Apart, so that what is said of the training rows owes nothing to the others.
     remarks += typed.remarks(training)
-    remarks += typed.remarks(typed.table.index.difference(training).to_numpy())
-    typed.table[parts.target.name] = parts.y
+    is_other = np.ones(len(typed.table), bool)
+    is_other[training] = False
+    remarks += typed.remarks(np.flatnonzero(is_other))
+    typed.replace(parts.target.name, parts.spread_y(len(typed.table)))
     return Intake(typed.table, parts, typed.habits_as_json(), remarks)

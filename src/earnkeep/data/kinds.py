@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -10,10 +11,12 @@ import pandas as pd
 from earnkeep import names
 from earnkeep.config import Columns
 from earnkeep.data import derived
+from earnkeep.data.alike import count_distinct
 from earnkeep.data.column import ANSWERS, Column, Kind, labels
+from earnkeep.data.excerpt import Excerpt
 from earnkeep.errors import InputError
 
-FIRST_ROWS = 100
+FIRST_ROWS, PROBES = 100, 2**15
 # The last word of a name, where the column holds whole numbers.
 CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "class", "type", "category"}
 SERIAL_WORDS = {"pid", "key", "index", "rownames", "row", "no", "nr", "number", "serial"}
@@ -25,17 +28,21 @@ CASED = re.compile(r"(?i:(([a-z])[/ ]?\2){1,4})|[a-z][A-Z]\w{0,2}")
 
 
 def judge(
-    cells: pd.Series, declared: Kind | None, is_kept: bool, settings: Columns
+    rows: Excerpt, name: str, declared: Kind | None, is_kept: bool, settings: Columns
 ) -> tuple[Column, str]:
-    name = cells.name
-    is_number = cells.dtype.kind in "fM" or declared is Kind.NUMERIC
+    is_number = rows.kind(name) in "fM" or declared is Kind.NUMERIC
+    if not is_number and not declared and (label := _surely_distinct(rows, name)):
+        return label
     if not is_number or declared is Kind.NOMINAL:
-        return _levelled(cells, declared is Kind.NOMINAL, settings)
-    values = derived.as_numbers(cells)
+        return _levelled(rows[name], declared is Kind.NOMINAL, settings)
     # The first rows of most columns of measurements already show all that is asked below.
-    first = values[:FIRST_ROWS]
-    is_evident = (first % 1 > 0).any() and np.fmin.reduce(first) < np.fmax.reduce(first)
-    values = first if is_evident else values
+    is_long = len(rows) > PROBES and rows.kind(name) in "fM"
+    cells = (rows.take(slice(FIRST_ROWS)) if is_long else rows)[name]
+    first = (values := derived.as_numbers(cells))[:FIRST_ROWS]
+    if (first % 1 > 0).any() and np.fmin.reduce(first) < np.fmax.reduce(first):
+        values = first
+    elif is_long:
+        values = derived.as_numbers(cells := rows[name])
     present = values[~np.isnan(values)]
     if not len(present):
         return Column(name, Kind.EMPTY), "every cell is empty"
@@ -67,7 +74,9 @@ def _last_word(name: str) -> str:
 def _is_serial(whole: pd.Series, word: str) -> bool:
     """By its name, or its lack of one: a dose or a day may run from 1 to n as well."""
     may_count = word in COUNTER_WORDS or word.endswith("id")
-    if not (may_count or word in SERIAL_WORDS) or len(whole) < 3 or not whole.is_unique:
+    if not (may_count or word in SERIAL_WORDS) or len(whole) < 3:
+        return False
+    if count_distinct(whole.to_numpy()) < len(whole):
         return False
     spread, rows = np.ptp(whole.to_numpy()), np.ptp(whole.index)
     counts_rows = spread == rows and whole.is_monotonic_increasing
@@ -83,6 +92,23 @@ def _case_tells_apart(spellings: Counter[str]) -> bool:
     alike = [group for group in recurring.values() if len(group) > 1]
     is_all = len({label.casefold() for label in spellings}) == 1
     return any(CASED.fullmatch(s) or (is_all and len(s) <= 2) for group in alike for s in group)
+
+
+def _mostly_distinct(name: str, spellings: Iterable[str]) -> tuple[Column, str]:
+    if np.mean([label.count(" ") for label in spellings]) >= 2:
+        return Column(name, Kind.TEXT), "free text: most rows differ"
+    return Column(name, Kind.IDENTIFIER), "a name or label: most rows differ"
+
+
+def _surely_distinct(rows: Excerpt, name: str) -> tuple[Column, str] | None:
+    """If half of a long column's cells were repeats, m of its n rows would show m² / 2n of them."""
+    if len(rows) < 2 * PROBES:
+        return None
+    probes = np.sort(np.random.default_rng(0).choice(len(rows), PROBES, replace=False))
+    found = [names.fold(cell) for cell in rows.take(probes)[name].dropna().tolist()]
+    least = len(found) ** 2 / (2 * max(len(rows) - rows.gaps(name), 1))
+    is_sure = least >= 10 and len(found) - len(set(found)) < least / 4
+    return _mostly_distinct(name, found) if is_sure else None
 
 
 def _levelled(cells: pd.Series, is_declared: bool, settings: Columns) -> tuple[Column, str]:
@@ -103,9 +129,7 @@ def _levelled(cells: pd.Series, is_declared: bool, settings: Columns) -> tuple[C
     if len(rows) == 1 and rows.total() == len(cells):
         return Column(name, Kind.CONSTANT), f"it is {min(usual.values())} in every row"
     if not is_declared and len(rows) > max(2, rows.total() / 2):
-        if np.mean([label.count(" ") for label in spellings]) >= 2:
-            return Column(name, Kind.TEXT), "free text: most rows differ"
-        return Column(name, Kind.IDENTIFIER), "a name or label: most rows differ"
+        return _mostly_distinct(name, spellings)
 
     note = "yes or no" if kind is Kind.YES_NO else names.count(len(rows), "level")
     if len(rows) < len(spellings):

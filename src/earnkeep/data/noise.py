@@ -14,6 +14,19 @@ def noise_blocks(rows: int, columns: int, seed: int) -> Iterator[np.ndarray]:
         yield generator.standard_normal((min(height, rows - start), columns))
 
 
+def noise_lines(blocks: Iterable[np.ndarray], columns: int, rows: np.ndarray) -> list[np.ndarray]:
+    """A line for each column, with these of the rows, which rise."""
+    from earnkeep.scratch import Scratch  # late, since the job that writes noise needs no pandas
+
+    lines, start = Scratch().lines(columns, len(rows)), 0
+    for block in blocks:
+        first, last = np.searchsorted(rows, [start, start + len(block)]).tolist()
+        for at, values in enumerate(block[rows[first:last] - start].T):
+            lines.write(at, first, values)
+        start += len(block)
+    return list(lines.values)
+
+
 def noise_names(count: int, taken: Iterable[str] = ()) -> list[str]:
     """`noise_0`, `noise_1`, …, marked where the user's table has such a name too."""
     plain = [f"noise_{number}" for number in range(count)]

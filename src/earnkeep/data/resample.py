@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -36,7 +37,7 @@ class Structure:
         """Its divisions hold out whole groups, set or found: they score new groups."""
         if self.groups is not None or self.clusters is None:
             return self
-        return replace(self, groups=linked(self.clusters, self.copies), times=None)
+        return replace(self, groups=linked(self.clusters.astype(int), self.copies), times=None)
 
     def within_groups(self) -> Self:
         """Its divisions ignore the groups: they score new rows of known groups."""
@@ -49,13 +50,13 @@ class Structure:
             order = np.argsort(self.times, kind="stable")
             cut = _nearest_boundary(self.times[order], self.rows - held)
             return order[:cut], order[cut:]
-        order = self._shuffled(seed)
+        order = self._shuffled(seed, self.rows)
         cut = held if self._bound is None else _nearest_boundary(self._bound[order], held)
         return order[cut:], order[:cut]
 
     def draw(self, rows: int, seed: int) -> np.ndarray:
         """A sample of `rows`, taken a group at a time."""
-        return self._shuffled(seed)[:rows]
+        return self._shuffled(seed, rows).copy()
 
     def scatter(self, share: float, seed: int) -> Parts:
         """Like `hold_out`, but it differs from seed to seed for time-ordered rows too."""
@@ -65,7 +66,8 @@ class Structure:
         """Labels of the sets of rows that are taken as independent of one another."""
         if self.times is None:
             return self._bound
-        return np.searchsorted(np.sort(self.times), self.times) * STRETCHES // self.rows
+        ends = np.sort(self.times)[(np.arange(1, STRETCHES) * self.rows - 1) // STRETCHES]
+        return np.searchsorted(ends, self.times)
 
     def folds(self, count: int, repeats: int, seed: int) -> list[Parts]:
         """(fit, held out) pairs. In time, they cover the later half, and look only backwards."""
@@ -74,13 +76,14 @@ class Structure:
             marks = np.linspace(self.rows / 2, self.rows, count + 1)[:-1]
             cuts = sorted({_nearest_boundary(self.times[order], round(mark)) for mark in marks})
             return [(order[:a], order[a:b]) for a, b in zip(cuts, [*cuts[1:], None], strict=True)]
-        members, units = self._members()
+        members, units = self._members
         if units < 2:
             raise LeftOut("the rows are all in one group")
         return [
             (np.flatnonzero(fold != held), np.flatnonzero(fold == held))
             for repeat in range(repeats)
-            for fold in [self._dealt(members, units, seed + repeat)[members] % count]
+            for turns in [_inverse(self._dealt(seed + repeat))]
+            for fold in [(turns if members is None else turns[members]) % count]
             for held in range(min(count, units))
         ]
 
@@ -89,32 +92,61 @@ class Structure:
         """Labels of the rows that stay together."""
         return self.copies if self.groups is None else self.groups
 
-    def _members(self) -> tuple[np.ndarray, int]:
-        """The unit of each row, counted from 0, and the number of units."""
+    @cached_property
+    def _members(self) -> tuple[np.ndarray | None, int]:
+        """The unit of each row, counted from 0, unless it is its own; and the number of units."""
         if self._bound is None:
-            return np.arange(self.rows), self.rows
-        distinct, members = np.unique(self._bound, return_inverse=True)
-        return members, len(distinct)
+            return None, self.rows
+        members = ranks(self._bound)
+        return members, int(members.max(initial=-1)) + 1
 
-    def _dealt(self, members: np.ndarray, units: int, seed: int) -> np.ndarray:
-        """Each unit's turn in a random order that goes through one stratum after another."""
-        turns = shuffled(units, seed)
+    @cached_property
+    def _strata(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each unit's stratum, which goes by its rows with the rarer outcome; and their sizes."""
         if self.strata is None:
-            return turns
-        return np.argsort(np.lexsort((turns, _mixes(self.strata, members))))
+            return np.zeros(self._members[1], np.int8), np.array([self._members[1]])
+        is_rare = self.strata != self.strata[0]  # so that it does not matter which outcome is 1
+        is_rare = ~is_rare if is_rare.mean() > 0.5 else is_rare
+        if (members := self._members[0]) is not None:
+            is_rare = np.ceil(2 * np.log2(1 + np.bincount(members, is_rare)))
+        return is_rare.astype(np.int8), np.bincount(is_rare.astype(np.int8))
 
-    def _shuffled(self, seed: int) -> np.ndarray:
-        """The rows in a random order, unit by unit. Every stretch of it has the strata's shares."""
+    def _dealt(self, seed: int) -> np.ndarray:
+        """The units in a random order that goes through one stratum after another."""
+        order = _inverse(shuffled(self._members[1], seed))
+        return order[np.argsort(self._strata[0][order], kind="stable")]
+
+    def _shuffled(self, seed: int, most: int) -> np.ndarray:
+        """So many rows in a random order, unit by unit. Every stretch has the strata's shares."""
         if self._bound is None and self.strata is None:
-            return shuffled(self.rows, seed)
-        members, units = self._members()
-        turns = self._dealt(members, units, seed)
-        if self.strata is not None:
-            mixes = _mixes(self.strata, members)
-            sizes = np.bincount(mixes)
-            progress = (turns - (sizes.cumsum() - sizes)[mixes] + 0.5) / sizes[mixes]
-            turns = np.argsort(np.lexsort((turns, progress)))
-        return np.argsort(turns[members], kind="stable")
+            return shuffled(self.rows, seed)[:most]
+        members, sizes = self._members[0], self._strata[1]
+        # No more units of a stratum can come early enough.
+        heads = [order[:most] for order in np.split(self._dealt(seed), sizes.cumsum()[:-1])]
+        progress = [(np.arange(len(h)) + 0.5) / size for h, size in zip(heads, sizes, strict=True)]
+        order = np.concatenate(heads)[np.argsort(np.concatenate(progress), kind="stable")][:most]
+        if members is None:
+            return order
+        order = order[: np.searchsorted(np.bincount(members)[order].cumsum(), most) + 1]
+        turns = np.full(self._members[1], len(order), np.min_scalar_type(len(order)))
+        turns[order] = np.arange(len(order))
+        rows = np.flatnonzero((turns := turns[members]) < len(order))
+        return rows[np.argsort(turns[rows], kind="stable")][:most]
+
+
+def ranks(labels: np.ndarray) -> np.ndarray:
+    """Labels that are whole and not negative, numbered from 0 in their order."""
+    if 16 * len(labels) < labels.max(initial=0):
+        return np.unique(labels, return_inverse=True)[1]
+    is_used = np.zeros(labels.max(initial=0) + 1, bool)
+    is_used[labels] = True
+    return (is_used.cumsum() - 1)[labels]
+
+
+def _inverse(order: np.ndarray) -> np.ndarray:
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places
 
 
 def linked(labels: np.ndarray, others: np.ndarray | None) -> np.ndarray:
@@ -124,17 +156,10 @@ def linked(labels: np.ndarray, others: np.ndarray | None) -> np.ndarray:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    first, second = (np.unique(by, return_inverse=True)[1] for by in (labels, others))
+    first, second = ranks(labels), ranks(others)
     nodes = first.max() + second.max() + 2
     edges = coo_array((np.ones(len(first)), (first, second + first.max() + 1)), (nodes, nodes))
     return connected_components(edges, directed=False)[1][first]
-
-
-def _mixes(strata: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """Each unit's stratum: how many of its rows have the rarer outcome, in rough steps."""
-    is_rare = strata != strata[0]  # so that it does not matter which outcome is called 1
-    is_rare = ~is_rare if is_rare.mean() > 0.5 else is_rare
-    return np.ceil(2 * np.log2(1 + np.bincount(members, is_rare))).astype(int)
 
 
 def _nearest_boundary(labels: np.ndarray, position: int) -> int:

@@ -1,22 +1,25 @@
 """Training rows as numbers. Taking rows or columns copies nothing."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Protocol, Self
+from itertools import pairwise
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 import pandas as pd
 
-from earnkeep.data import derived
 from earnkeep.data.alike import first_rows, group_labels
 from earnkeep.data.column import USABLE, Column, Kind
-from earnkeep.data.gap_codes import without_codes
+from earnkeep.data.excerpt import Excerpt
 from earnkeep.data.noise import noise_names
 from earnkeep.data.resample import Structure
 from earnkeep.data.schema import Schema
 from earnkeep.data.split import structure_of
+from earnkeep.data.wild import fences
 from earnkeep.errors import LeftOut
+
+BLOCK_ROWS = 2**15
 
 
 class Line(Protocol):
@@ -33,12 +36,25 @@ def precedence(name: str) -> tuple[int, str]:
     return len(name), name
 
 
-def encoded(frame: pd.DataFrame, schema: Schema) -> Iterator[np.ndarray]:
-    """The target as the model sees it, then each usable column as numbers."""
-    y = frame[schema.target].to_numpy(float)
-    yield np.log(y) if schema.transform == "log" else y
-    frame = derived.with_derived(without_codes(frame, schema.gap_codes), schema.derived)
-    yield from (c.encode(frame[c.name]) for c in schema.columns if c.kind in USABLE)
+def encoded(rows: Excerpt, schema: Schema) -> Iterator[np.ndarray]:
+    """The target, then each usable column as numbers, then the labels of any groups found."""
+    yield rows[schema.target].to_numpy(float)
+    rows, key = rows.with_derived(schema.derived, schema.gap_codes), []
+    for column in schema.columns:
+        if column.kind in USABLE:
+            yield (line := column.encode(rows[column.name]))
+            key += [line] if schema.groups and column.name in schema.groups.key else []
+    if key:
+        yield group_labels(key).astype(float)
+
+
+class Clipped(NamedTuple):
+    line: Line
+    low: float
+    high: float
+
+    def take(self, rows: np.ndarray, /, *, out: Any = None, mode: Any = "raise") -> np.ndarray:
+        return np.clip(self.line.take(rows, out=out, mode=mode), self.low, self.high, out=out)
 
 
 @dataclass(frozen=True)
@@ -51,27 +67,23 @@ class Sample:
     targets: np.ndarray
     layout: pd.DataFrame  # as split.Parts.training
     whole: Structure
+    tame_cells: dict[str, Line] = field(default_factory=dict)  # see `tamed`
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, schema: Schema, layout: pd.DataFrame | None = None) -> Self:
-        layout = pd.DataFrame(index=frame.index) if layout is None else layout
-        return cls.of_lines(list(encoded(frame, schema)), schema, layout)
+    def of(cls, rows: Excerpt, schema: Schema, layout: pd.DataFrame | None = None) -> Self:
+        layout = pd.DataFrame(index=rows.index) if layout is None else layout
+        return cls.of_lines(encoded(rows, schema), schema, layout)
 
     @classmethod
-    def of_lines(cls, lines: list[np.ndarray], schema: Schema, layout: pd.DataFrame) -> Self:
+    def of_lines(cls, lines: Iterable[np.ndarray], schema: Schema, layout: pd.DataFrame) -> Self:
         """The candidate columns, from what `encoded` gives; `only` reaches the others."""
         usable = {column.name: column for column in schema.columns if column.kind in USABLE}
-        y, *rest = lines
+        targets = next(rest := iter(lines))
+        cells: dict[str, Line] = dict(zip(usable, rest, strict=False))
+        whole = replace(structure_of(layout), clusters=next(rest, None))
         offered = sorted(usable.keys() & schema.candidates, key=precedence)
-        columns, cells = (
-            tuple(usable[name] for name in offered),
-            dict(zip(usable, rest, strict=True)),
-        )
-        whole = structure_of(layout)
-        if schema.groups and schema.groups.key:
-            key = np.array([cells[name] for name in schema.groups.key])
-            whole = replace(whole, clusters=group_labels(key))
-        return cls(schema, columns, np.arange(len(y)), {**cells}, y, layout, whole)
+        columns = tuple(usable[name] for name in offered)
+        return cls(schema, columns, np.arange(len(targets)), cells, targets, layout, whole)
 
     def __len__(self) -> int:
         return len(self.index)
@@ -79,7 +91,7 @@ class Sample:
     @cached_property
     def y(self) -> np.ndarray:
         """The target as the model sees it: its logarithm under `transform: log`."""
-        return self.targets[self.index]
+        return np.log(self.actual) if self.schema.transform == "log" else self.actual
 
     @cached_property
     def weights(self) -> np.ndarray | None:
@@ -103,9 +115,9 @@ class Sample:
     @property
     def actual(self) -> np.ndarray:
         """The target in its own units."""
-        return np.exp(self.y) if self.schema.transform == "log" else self.y
+        return self.targets[self.index]
 
-    @property
+    @cached_property
     def structure(self) -> Structure:
         return self.whole.take(self.index)
 
@@ -122,12 +134,30 @@ class Sample:
             self.cells[name].take(index, out=line, mode="wrap")  # any other mode buffers
         return values
 
-    def gathered(self, rows: slice = slice(None)) -> dict[str, np.ndarray]:
-        """The cells by column, each taken when it is first asked for."""
-        return _Gathered(self, rows)
+    def gathered(self) -> dict[str, np.ndarray]:
+        return OnDemand(lambda name: self.values([name])[0])
 
-    def take(self, positions: np.ndarray) -> Self:
+    def take(self, positions: np.ndarray | slice) -> Self:
         return replace(self, index=self.index[positions])
+
+    def slices(self) -> list[slice]:
+        """Of about equal length, and short enough for any work on them to be held in memory."""
+        count = -(-len(self) // BLOCK_ROWS) or 1
+        return [slice(*ends) for ends in pairwise(np.arange(count + 1) * len(self) // count)]
+
+    def blocks(self) -> Iterable[Self]:
+        return [self] if len(self) <= BLOCK_ROWS else map(self.take, self.slices())
+
+    def tamed(self, names: Iterable[str]) -> Self:
+        """With these columns' wild values, among all the loaded rows, pulled in."""
+        cells = dict(self.cells)
+        for name in names:
+            if name not in self.tame_cells:
+                ordered = np.sort(cells[name].take(np.arange(len(self.targets))))
+                (low,), (high,) = fences(ordered[None])
+                self.tame_cells[name] = Clipped(cells[name], low, high)
+            cells[name] = self.tame_cells[name]
+        return replace(self, cells=cells)
 
     def distinct(self) -> Self:
         """With one row of each set of copies: the first of those in play."""
@@ -136,11 +166,12 @@ class Sample:
         return self.take(first_rows(self.whole.copies[self.index]))
 
     def in_file_order(self) -> Self:
-        return replace(self, index=np.sort(self.index))
+        is_so = (self.index[1:] >= self.index[:-1]).all()
+        return self if is_so else replace(self, index=np.sort(self.index))
 
     def joined(self, other: Self) -> Self:
         """With `other`, which shares no row with this, in file order."""
-        return replace(self, index=np.sort(np.append(self.index, other.index)))
+        return replace(self, index=np.flatnonzero(self._is_in_play() | other._is_in_play()))
 
     def at_most(self, rows: int, seed: int) -> Self:
         """These rows in their order or, if they are more than `rows`, a seeded sample."""
@@ -148,7 +179,9 @@ class Sample:
 
     def fit_rows(self) -> Self:
         """In the order that the split returned them."""
-        return self._part(validation=False)
+        by_turn = self.layout["by_turn"].to_numpy()
+        is_fit = self._is_in_play() & ~self.layout["is_validation"].to_numpy()
+        return replace(self, index=by_turn[is_fit[by_turn]].astype(np.intp))
 
     def draw(self, rows: int | None, seed: int) -> Self:
         """A sample of `rows` fit rows, in the order drawn; all of them for None."""
@@ -159,7 +192,8 @@ class Sample:
         return self.take(self.structure.draw(rows, seed))
 
     def validation_rows(self) -> Self:
-        return self._part(validation=True).in_file_order()
+        is_validation = self._is_in_play() & self.layout["is_validation"].to_numpy()
+        return replace(self, index=np.flatnonzero(is_validation))
 
     def only(self, names: Iterable[str]) -> Self:
         """These columns, in this order."""
@@ -174,14 +208,18 @@ class Sample:
             self, columns=columns, cells=self.cells | dict(zip(named, noise, strict=True))
         )
 
-    def _part(self, validation: bool) -> Self:
-        inside = self.index[self.layout["is_validation"].to_numpy()[self.index] == validation]
-        return replace(self, index=inside[np.argsort(self.layout["turn"].to_numpy()[inside])])
+    def _is_in_play(self) -> np.ndarray:
+        """For each loaded row."""
+        is_in_play = np.zeros(len(self.targets), bool)
+        is_in_play[self.index] = True
+        return is_in_play
 
 
-class _Gathered(dict[str, np.ndarray]):
-    def __init__(self, sample: Sample, rows: slice) -> None:
-        self._sample, self._rows = sample, rows
+class OnDemand(dict[str, np.ndarray]):
+    """Cells by column, each column taken when it is first asked for."""
+
+    def __init__(self, take: Callable[[str], np.ndarray]) -> None:
+        self._take = take
 
     def __missing__(self, name: str) -> np.ndarray:
-        return self.setdefault(name, self._sample.values([name], self._rows)[0])
+        return self.setdefault(name, self._take(name))

@@ -9,8 +9,9 @@ import pandas as pd
 from earnkeep import names
 from earnkeep.config import Columns, Split
 from earnkeep.data import derived
-from earnkeep.data.alike import first_rows
+from earnkeep.data.alike import first_rows, joint_labels, labelled
 from earnkeep.data.copies import Copies, find_copies
+from earnkeep.data.excerpt import Excerpt
 from earnkeep.data.resample import Structure, linked
 from earnkeep.data.target import Target
 from earnkeep.errors import InputError, LeftOut
@@ -24,9 +25,9 @@ MIN_OUTCOME_ROWS = 5  # one to test, one to validate and three to fit
 class Parts:
     """`training` and `test` describe rows, in file order, and are indexed by file position.
 
-    Both have `noise_row`. `training` also has `is_validation`, `turn` (the order in which the
-    split returned the row). Where they apply, both have `group`, `time`, `stratum`, `copy`,
-    `weight` and `exposure`.
+    Both have `noise_row`. `training` also has `is_validation` and `by_turn`, which lists
+    the training rows in the order that the split returned them. Where they apply, both have
+    `group`, `time`, `stratum`, `copy`, `weight` and `exposure`.
     """
 
     training: pd.DataFrame
@@ -49,11 +50,19 @@ class Parts:
             "copies": self.copies and asdict(self.copies),
         }
 
+    def spread_y(self, rows: int) -> np.ndarray:
+        """For each of the file's `rows`, with a gap where one is in no part."""
+        if rows == len(self.y):
+            return self.y.to_numpy()
+        y = np.full(rows, np.nan)
+        y[self.y.index] = self.y.to_numpy()
+        return y
+
     def table(self) -> pd.DataFrame:
         """The rows of splits.csv."""
         part = np.full(len(self.y), 2, np.int8)
         part[self.training["noise_row"]] = self.training["is_validation"]
-        named = pd.array(["fit", "validation", "test"], "str").take(part)
+        named = pd.Categorical.from_codes(part, ["fit", "validation", "test"])
         return pd.DataFrame({"row": self.y.index, "part": named}, copy=False)
 
 
@@ -70,9 +79,11 @@ def split(frame: pd.DataFrame, name: str, settings: Columns) -> Parts:
     distinct = (
         rows.iloc[first_rows(rows["copy"].to_numpy())].drop(columns="copy") if copies else rows
     )
-    _check_outcomes(distinct, target, MIN_OUTCOME_ROWS, "in the table")
+    y = distinct["y"].to_numpy()
+    _check_outcomes(y, target, MIN_OUTCOME_ROWS, "in the table")
     parts = _divide(structure_of(distinct), settings.split)
-    _check_outcomes(distinct.iloc[parts[0]], target, 2, "among the fit rows")
+    if target.outcomes:
+        _check_outcomes(y[parts[0]], target, 2, "among the fit rows")
     fit, validation, test = (_with_copies(part, rows) if copies else part for part in parts)
     return _parts(frame, rows, (fit, validation, test), target, copies, settings)
 
@@ -101,7 +112,6 @@ def _related(
     rows: pd.DataFrame, frame: pd.DataFrame, target: Target, settings: Columns
 ) -> tuple[pd.DataFrame, Copies | None]:
     """`rows`, with all that bears on how they may be divided."""
-    rows = rows.assign(noise_row=np.arange(len(rows)))
     if settings.split.by:
         rows["group"] = _groups(frame, settings.split.by)[rows.index]
     if settings.split.order:
@@ -110,7 +120,7 @@ def _related(
         rows["stratum"] = rows["y"].astype(bool)
     if settings.split.independent:
         return rows, None
-    table = frame if len(rows) == len(frame) else frame.loc[rows.index]
+    table = Excerpt.of(frame, rows.index)
     grouping = names.matching(settings.split.by or [], frame.columns)
     found = find_copies(table, rows["y"].to_numpy(), _compared(frame, target, settings), grouping)
     if found is None:
@@ -140,8 +150,9 @@ def _compared(frame: pd.DataFrame, target: Target, settings: Columns) -> list[st
 
 def _with_copies(part: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
     """From positions among the distinct rows, which are their labels, to positions among all."""
-    turns = pd.Index(part).get_indexer(rows["copy"])
-    members = np.flatnonzero(turns >= 0)
+    turns = np.full(len(rows), -1)
+    turns[part] = np.arange(len(part))
+    members = np.flatnonzero((turns := turns[rows["copy"].to_numpy()]) >= 0)
     return members[np.argsort(turns[members], kind="stable")]
 
 
@@ -154,18 +165,19 @@ def _parts(
     settings: Columns,
 ) -> Parts:
     (fit, validation, test), y = parts, rows.pop("y")
-    turn = np.full(len(rows), -1)
-    turn[np.append(fit, validation)] = np.arange(len(fit) + len(validation))
-    training = rows.assign(is_validation=turn >= len(fit), turn=turn).iloc[
-        np.flatnonzero(turn >= 0)
-    ]
-    if not np.ptp(seen := y[training.index].to_numpy()):
+    part = np.zeros(len(rows), np.int8)
+    part[validation], part[test] = 1, 2
+    inside = np.flatnonzero(part < 2)
+    places = np.cumsum(part < 2, dtype=np.int32) - 1
+    by_turn = np.concatenate([places[fit], places[validation]])
+    training = _described(rows, inside, is_validation=part[inside] == 1, by_turn=by_turn)
+    if not np.ptp(seen := y.to_numpy()[inside]):
         raise InputError(f"the target {target.name!r} is constant: there is nothing to predict")
     settled = target.facing(seen, settings.positive)
     without = int(frame[target.name].isna().sum())
     return Parts(
         training,
-        rows.iloc[np.sort(test)],
+        _described(rows, np.sort(test)),
         settled,
         y if settled == target else 1 - y,
         without,
@@ -174,9 +186,16 @@ def _parts(
     )
 
 
-def _check_outcomes(rows: pd.DataFrame, target: Target, needed: int, where: str) -> None:
+def _described(rows: pd.DataFrame, positions: np.ndarray, **more: np.ndarray) -> pd.DataFrame:
+    columns = {name: cells.to_numpy()[positions] for name, cells in rows.items()}
+    is_every_row = isinstance(rows.index, pd.RangeIndex) and rows.index[-1] == len(rows) - 1
+    index = pd.Index(positions, copy=False) if is_every_row else rows.index[positions]
+    return pd.DataFrame(columns | {"noise_row": positions} | more, index, copy=False)
+
+
+def _check_outcomes(y: np.ndarray, target: Target, needed: int, where: str) -> None:
     for value, outcome in enumerate(target.outcomes or ()):
-        if (found := int((rows["y"] == value).sum())) < needed:
+        if (found := int((y == value).sum())) < needed:
             raise InputError(
                 f"too few rows: the target {target.name!r} is {outcome!r} in"
                 f" {names.count(found, 'row')} {where}, and each outcome needs {needed}"
@@ -184,13 +203,17 @@ def _check_outcomes(rows: pd.DataFrame, target: Target, needed: int, where: str)
 
 
 def _groups(frame: pd.DataFrame, by: list[str]) -> np.ndarray:
-    keys = frame[names.resolve_all(by, frame.columns, "split.by")]
-    folded = keys.apply(lambda c: c if c.dtype.kind in "fM" else c.map(names.fold, "ignore"))
-    return folded.groupby(list(folded), dropna=False, sort=False).ngroup().to_numpy()
+    def folded(cells: pd.Series) -> np.ndarray:
+        codes, distinct = pd.factorize(cells)
+        if cells.dtype.kind in "fM":
+            return codes
+        return np.append(labelled(pd.Series(distinct).map(names.fold)), -1)[codes]
+
+    return joint_labels(folded(frame[key]) for key in names.resolve_all(by, frame, "split.by"))
 
 
 def _times(frame: pd.DataFrame, order: str, rows: pd.Index) -> np.ndarray:
-    cells = frame[names.resolve(order, frame.columns, "split.order")].loc[rows]
+    cells = frame[names.resolve(order, frame.columns, "split.order")].iloc[rows]
     if cells.isna().any():
         raise InputError(
             f"split.order: {cells.name!r} is empty in data row {cells.isna().idxmax() + 1},"
@@ -200,7 +223,6 @@ def _times(frame: pd.DataFrame, order: str, rows: pd.Index) -> np.ndarray:
 
 
 def _divide(structure: Structure, settings: Split) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    training, test = np.arange(structure.rows), np.arange(0)
     setting, what = ("by", "groups") if settings.by else ("order", "distinct times")
     refusal = InputError(
         f"split.{setting}: too few {what} to fill each part, or one holds most of the rows"
@@ -208,6 +230,8 @@ def _divide(structure: Structure, settings: Split) -> tuple[np.ndarray, np.ndarr
     try:
         if settings.test:
             training, test = structure.hold_out(settings.test, settings.seed)
+        else:
+            training, test = np.arange(structure.rows), np.arange(0)
         fit, validation = structure.take(training).hold_out(settings.validation, settings.seed)
     except LeftOut:
         raise refusal from None
@@ -217,4 +241,4 @@ def _divide(structure: Structure, settings: Split) -> tuple[np.ndarray, np.ndarr
         raise InputError(
             f"split: too few rows are left, {len(fit)} to fit and {len(validation)} to validate"
         )
-    return training[fit], training[validation], test
+    return training[fit], training[validation], test.copy()

@@ -28,7 +28,7 @@ class Target:
         Which of two outcomes is 1 is not settled until `facing` has seen the training rows.
         """
         name = names.resolve(name, frame.columns, "target")
-        cells = frame[name].dropna()
+        cells = frame[name].dropna() if frame[name].hasnans else frame[name]
         beside = {
             role: names.resolve(column, frame.columns, role)
             for role, column in (("weight", settings.weight), ("exposure", settings.exposure))
@@ -38,12 +38,12 @@ class Target:
         for role, column in beside.items():
             if column == name:
                 raise InputError(f"{role}: {name!r} is the target")
-            rows[role] = _amounts(frame[column].loc[rows.index], role)
-        if "weight" in rows:
-            rows = rows[rows["weight"] > 0]
-        cells = cells.loc[rows.index]
+            rows[role] = _amounts(frame[column].iloc[rows.index], role)
+        if "weight" in rows and not (has_weight := rows["weight"].to_numpy() > 0).all():
+            rows, cells = rows[has_weight], cells[has_weight]
 
-        rows["y"], outcomes = _as_numbers(cells, settings)
+        y, outcomes = _as_numbers(cells, settings)
+        rows["y"] = pd.Series(y, rows.index, copy=False)
         family = settings.family or (
             "count" if settings.exposure else "binary" if outcomes else "normal"
         )
@@ -104,7 +104,9 @@ def _as_numbers(cells: pd.Series, settings: Columns) -> tuple[np.ndarray, list[s
     may_be_binary = settings.family == "binary" or not (settings.family or settings.exposure)
     if cells.dtype.kind in "fiu":
         y = cells.to_numpy(float)
-        distinct = np.unique(y) if may_be_binary else y
+        first = pd.unique(y[:1000])  # which is enough to show that most are not two values
+        is_open = settings.family == "binary" or (may_be_binary and len(first) <= 2)
+        distinct = np.sort(pd.unique(y)) if is_open else first
         if settings.family == "binary" and len(distinct) > 2:
             raise InputError(
                 f"family: binary needs two values, but the target {cells.name!r} holds"
@@ -160,7 +162,7 @@ def _exposed(rows: pd.DataFrame, name: str) -> pd.DataFrame:
     """A count of 0 under no exposure tells nothing, and any other is impossible."""
     unexposed = rows["y"][rows["exposure"] == 0].rename(name)
     _refuse_any(unexposed[unexposed > 0], "exposure: where it is 0 the count must be 0")
-    return rows.drop(unexposed.index)
+    return rows[rows["exposure"].to_numpy() > 0] if len(unexposed) else rows
 
 
 def _refuse_any(faulty: pd.Series, rule: str) -> None:

@@ -17,7 +17,7 @@ from earnkeep.data import derived
 from earnkeep.data.column import NUMBERS, Kind
 from earnkeep.data.gap_codes import without_codes
 from earnkeep.data.new_rows import typed_as_before
-from earnkeep.data.sample import Sample
+from earnkeep.data.sample import OnDemand, Sample
 from earnkeep.errors import InputError
 from earnkeep.model.axes import Cells
 from earnkeep.model.cautions import Caution, Input
@@ -147,13 +147,14 @@ class Model:
 
     def predict_sample(self, sample: Sample) -> np.ndarray:
         """For rows of the table that it was fitted on."""
-        cells = self.cells_of(sample)
-        linear = sum((e.at(cells) for e in self.effects), np.full(len(sample), self.intercept))
-        return self.mean(linear, sample.exposure)
+        linear = [self._linear(self.cells_of(block), len(block)) for block in sample.blocks()]
+        return self.mean(np.concatenate(linear), sample.exposure)
+
+    def _linear(self, cells: Cells, rows: int) -> np.ndarray:
+        return sum((effect.at(cells) for effect in self.effects), np.full(rows, self.intercept))
 
     def cells_of(self, sample: Sample) -> Cells:
-        found = sample.gathered()
-        return {name: source.usable(found[name]) for name, source in self.source_of.items()}
+        return OnDemand(lambda name: self.source_of[name].usable(sample.values([name])[0]))
 
     def predict(
         self, table: pd.DataFrame, read: Read | None = None, *, explain: bool = False
@@ -179,20 +180,24 @@ class Model:
         return typed_as_before(cells, read, wanted, levelled, self.dates, self.habits, settled)
 
     def predict_typed(self, table: pd.DataFrame, *, explain: bool = False) -> pd.DataFrame:
-        """As `predict`, for rows that were read together with the training rows."""
+        """As `predict`, for columns as `typed` gives them."""
         full = derived.with_derived(without_codes(table, self.gap_codes), self.formulas)
-        exposure = self._exposure(table)
-        cells, cautions = {}, list[Caution]()
-        for source in self.sources:
-            name = source.column.name
-            # New rows have no noise columns, so those stand at their mean.
-            values = source.column.encode(full[name]) if name in full else np.zeros(len(table))
-            cells[name] = source.usable(values)
-            cautions += source.cautions(values)
+        encoded = {  # new rows have no noise columns, so those stand at their mean
+            name: source.column.encode(full[name]) if name in full else np.zeros(len(table))
+            for name, source in self.source_of.items()
+        }
+        return self.predict_encoded(encoded, self._exposure(table), table.index, explain=explain)
+
+    def predict_encoded(
+        self, encoded: Cells, exposure: Any, index: pd.Index, *, explain: bool = False
+    ) -> pd.DataFrame:
+        """As `predict`, for columns as a `Sample` holds them."""
+        cells = {name: source.usable(encoded[name]) for name, source in self.source_of.items()}
+        cautions = [c for name, s in self.source_of.items() for c in s.cautions(encoded[name])]
         cautions += (caution for effect in self.effects for caution in effect.cautions(cells))
         cautions.sort(key=lambda caution: caution.kind == "far_out")
 
-        linear = sum((e.at(cells) for e in self.effects), np.full(len(table), self.intercept))
+        linear = self._linear(cells, len(index))
         prediction = self.mean(linear, exposure)
         low, high = self._range(cells, linear, prediction)
         if self.ceiling is not None:
@@ -206,10 +211,10 @@ class Model:
                 Caution("impossible", prediction < 0, f"{self.target} was never below zero")
             )
         columns = dict(
-            zip(PREDICTED, (prediction, low, high, _notes(cautions, len(table))), strict=True)
+            zip(PREDICTED, (prediction, low, high, _notes(cautions, len(index))), strict=True)
         )
         result = pd.DataFrame(
-            columns | (self._parts(cells, linear, exposure) if explain else {}), index=table.index
+            columns | (self._parts(cells, linear, exposure) if explain else {}), index=index
         )
         flagged: dict[str, Any] = Counter()
         for kind, rows, _ in cautions:

@@ -33,8 +33,6 @@ def write(path: str | Path, content: Any) -> None:
             partial.write_bytes(content.encode() if isinstance(content, str) else content)
         elif suffix == ".json":
             partial.write_bytes(to_json(content).encode())
-        elif suffix == ".parquet":
-            content.to_parquet(partial)
         else:
             from earnkeep.pipeline.spreadsheet import write_csv
 
@@ -49,11 +47,9 @@ def read(path: str | Path) -> Any:
         return Path(path).read_text(encoding="utf-8")
     if Path(path).suffix == ".svg":
         return Path(path).read_bytes()
-    import pandas as pd
-
     from earnkeep.pipeline.spreadsheet import read_csv
 
-    return pd.read_parquet(path) if Path(path).suffix == ".parquet" else read_csv(path)
+    return read_csv(path)
 
 
 def to_json(content: Any) -> str:

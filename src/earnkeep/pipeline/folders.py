@@ -51,9 +51,13 @@ def claim(name: str, table: Path | None, target: str) -> None:
             mark.write_bytes(os.fsencode(source))
 
 
+def work(name: str) -> Path:
+    return TOPS[0] / name / "work"
+
+
 def roster(name: str) -> Path:
     """The target and the columns of the last table that was read into this folder."""
-    return TOPS[0] / name / "work/roster.json"
+    return work(name) / "roster.json"
 
 
 def named_columns(name: str) -> Path:

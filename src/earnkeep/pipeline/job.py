@@ -2,6 +2,8 @@
 
 import errno
 import logging
+import os
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +42,7 @@ def _carry_out(order: dict[str, Any], part: str) -> None:
         [tuple(part if word == paths.PART else word for word in key) for key in order[side]]
         for side in ("reads", "makes")
     )
+    tempfile.tempdir = os.fspath(folders.work(name))  # the system's may lie in memory
     analysis, reads_table = SavedAnalysis(table, settings, name, reads, makes), ("schema",) in makes
     if reads_table:
         analysis.schema.roster.check(files.read(folders.named_columns(name)))

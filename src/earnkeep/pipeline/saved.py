@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from earnkeep.data.sample import Line
 
 T = TypeVar("T")
+LAYOUTS = {"training": "layout", "test_sample": "test_layout"}  # of each sample
 
 
 class Stored(Mapping[str, Any]):
@@ -81,16 +82,17 @@ class SavedAnalysis(Analysis):
                 from earnkeep.data.schema import Schema
 
                 return Schema.from_json(files.read(self._file(*key)))
-            case "training":
+            case "layout" | "test_layout":
+                from earnkeep.pipeline import store
+
+                return store.map_layout(self._file(*key))
+            case "training" | "test_sample":
                 from earnkeep.data.sample import Sample
                 from earnkeep.pipeline import store
 
-                lines = store.map_lines(self._file(*key), len(self.layout))
-                return Sample.of_lines(list(lines), self.schema, self.layout)
-            case "test":
-                from earnkeep.pipeline import store
-
-                return store.read_rows(self._file(*key), self.test_layout.index)
+                layout = getattr(self, LAYOUTS[key[0]])
+                lines = store.map_lines(self._file(*key), len(layout))
+                return Sample.of_lines(lines, self.schema, layout)
             case name if name.endswith("_part"):
                 return _read_part(self._file(*key))
             case name if name.endswith("_study"):
@@ -105,7 +107,7 @@ class SavedAnalysis(Analysis):
     def _save(self, key: Key) -> None:
         (name, *arguments), parts = key, paths.of(self.name, key)
         path, *others = parts.values()
-        if name in ("test", "training", "noise"):
+        if name in ("noise", *LAYOUTS, *LAYOUTS.values()):
             return self._save_rows(name, path)
         if name.endswith("_part"):
             return _write_part(path, getattr(self, name)(Part.named(*arguments)))
@@ -124,12 +126,10 @@ class SavedAnalysis(Analysis):
 
         if name == "noise":
             store.write_noise(path, self.noise_blocks())
-        elif name == "training":
-            from earnkeep.data.sample import encoded
-
-            store.write_lines(path, encoded(self.frame, self.schema))
+        elif name in LAYOUTS:
+            store.write_lines(path, self.encoded(getattr(self, LAYOUTS[name])))
         else:
-            store.write_rows(path, self.intake.table, self.test_layout.index.to_numpy())
+            store.write_layout(path, getattr(self, name))
 
 
 def _write_part(path: str, studies: dict[str, Study]) -> None:

@@ -70,8 +70,9 @@ def _fields(cells: pd.Series, separator: str, decimal: str) -> pa.ChunkedArray:
     if cells.dtype == np.float64:
         text = pa.chunked_array([_as_python_spells(cells.to_numpy())])
     else:
-        spelled = cells if cells.dtype == "float64[pyarrow]" else cells.astype("str")
-        text = pa.chunked_array(spelled).cast(pa.string())
+        is_number = cells.dtype == "float64[pyarrow]" or cells.dtype == np.int64
+        spelled = cells if is_number else cells.astype("str")
+        text = pa.table([spelled], [""]).column(0).cast(pa.string())
     if cells.dtype.kind == "f" and decimal != ".":
         text = pc.replace_substring(text, ".", decimal)
     text = text.fill_null("")

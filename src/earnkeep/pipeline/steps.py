@@ -50,7 +50,7 @@ def _table(dataset: Dataset) -> Iterator[Step]:
     source = _keys("synthetic") if dataset.synthetic else []
     if source:
         yield Step("synthetic", source, [], ["synthetic"], is_local=True)
-    rows = _keys("habits", "remarks", "target", "test_layout", "test", "columns_study")
+    rows = _keys("habits", "remarks", "target", "test_layout", "test_sample", "columns_study")
     reading = ["target", "read", *COLUMNS]
     yield Step("table", _keys(*TRAINING) + rows, source, reading, threads=2)
     noise = ["noise.columns", "noise.seed"]
@@ -81,7 +81,7 @@ def _answer(dataset: Dataset) -> Iterator[Step]:
         priority=3,  # `score` waits for it
     )
     scored: list[Key] = [("scored", name) for name in decisions if dataset.split.test]
-    reads = _keys(*TRAINING, "test", "test_layout", "baselines") + max(noise.values())
+    reads = _keys(*TRAINING, "test_sample", "test_layout", "baselines") + max(noise.values())
     yield Step(
         "score",
         scored + _studies("decisions"),

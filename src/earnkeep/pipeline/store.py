@@ -1,11 +1,12 @@
 """Tall tables on disk, moved a few columns or rows at a time so that each is held once.
 
-The test rows are kept in Parquet, and the training rows as encoded numbers, a line for each column.
-The studies map those and the noise table into memory: a job pays only for the rows that it touches.
+The training rows and the test rows are kept as encoded numbers, a line for each column. The studies
+map those, their layouts and the noise table into memory: a job pays only for what it touches.
 """
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,29 +19,23 @@ from earnkeep.pipeline.files import atomic
 if TYPE_CHECKING:
     import pandas as pd
 
-BLOCK_CELLS = 2**24
+ROW = "row"
 PAGE_HEADER_BYTES = 32  # one takes about 20, so a second page would show
 
 
-def write_rows(path: str, frame: pd.DataFrame, rows: np.ndarray) -> None:
-    columns = {name: cells.array for name, cells in frame.items()}
-    blocks = np.array_split(rows, max(len(rows) * frame.shape[1] // BLOCK_CELLS, 1))
-    tables = ({name: pa.array(cells.take(at)) for name, cells in columns.items()} for at in blocks)
-    _write_parquet(path, map(pa.table, tables))
+def write_layout(path: str, layout: pd.DataFrame) -> None:
+    columns = {ROW: layout.index, **layout}
+    table = pa.table({name: cells.to_numpy() for name, cells in columns.items()})
+    with atomic(path) as partial, pa.ipc.new_file(os.fspath(partial), table.schema) as file:
+        file.write_table(table)
 
 
-def read_rows(path: str, index: pd.Index) -> pd.DataFrame:
+def map_layout(path: str) -> pd.DataFrame:
     import pandas as pd
-    from pyarrow.parquet import ParquetFile
 
-    with ParquetFile(path) as file:
-        # By position: a name with a dot in it would be taken for a nested field.
-        stored = enumerate(file.schema_arrow.names)
-        columns = {
-            name: cells.to_numpy() if cells.type == pa.float64() else cells.to_pandas().array
-            for name, cells in ((name, file.reader.read_column(at)) for at, name in stored)
-        }
-    return pd.DataFrame(columns, index=index, copy=False)
+    table = pa.ipc.open_file(pa.memory_map(path)).read_all()
+    columns = {name: table[name].to_numpy() for name in table.column_names}
+    return pd.DataFrame(columns, pd.Index(columns.pop(ROW), copy=False), copy=False)
 
 
 def write_noise(path: str, blocks: Iterable[np.ndarray]) -> None:
@@ -96,8 +91,7 @@ def write_lines(path: str, lines: Iterable[Sequence[float] | np.ndarray]) -> Non
 
 
 def map_lines(path: str, length: int) -> np.ndarray:
-    buffer = pa.memory_map(path).read_buffer()
-    return np.frombuffer(buffer, dtype="<f8").reshape(-1, length)
+    return np.frombuffer(pa.memory_map(path).read_buffer(), dtype="<f8").reshape(-1, length)
 
 
 def _write_parquet(path: str, blocks: Iterator[pa.Table]) -> None:

@@ -17,7 +17,7 @@ from earnkeep.scratch import Scratch
 
 T = TypeVar("T")
 
-THREADS = 2
+THREADS, TELLING_ROWS = 2, 10
 
 
 class Block(NamedTuple):
@@ -29,7 +29,8 @@ def gathered(
     records: Records, first_rows: list[list[str]], most_rows: int, read: Read, scratch: Scratch
 ) -> list[Array]:
     """The first rows show which columns are surely text, and which may go straight to floats."""
-    tops = list(enumerate(zip(*(row for row in first_rows if len(row) == records.width))))
+    whole = [row for row in first_rows[:TELLING_ROWS] if len(row) == records.width]
+    tops = list(enumerate(zip(*whole, strict=True)))
     text = {at for at, cells in tops if any(is_worded(cell, read) for cell in cells)}
     floats = {at for at, cells in tops if any(is_fraction(cell, read) for cell in cells)} - text
 

@@ -26,9 +26,8 @@ def exact_floats(column: pd.Series, read: Read) -> np.ndarray | None:
 
 def is_worded(cell: object, read: Read) -> bool:
     """Whether this one cell shows that its column is not all plain numbers."""
-    return (
-        isinstance(cell, str) and bool(cell.strip("0123456789+-.eE")) and cell not in read.missing
-    )
+    is_filled = isinstance(cell, str) and cell not in ("", *read.missing)
+    return is_filled and not PLAIN_NUMBER.fullmatch(str(cell))
 
 
 def is_fraction(cell: str, read: Read) -> bool:

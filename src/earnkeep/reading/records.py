@@ -16,7 +16,7 @@ from earnkeep.reading import dialect
 CACHED_BYTES = 2**19
 
 
-class Miscut(Exception):  # noqa: N818
+class Miscut(Exception):
     """The file cannot be cut at its line ends, or has a fault that only `batches` can place."""
 
 

@@ -151,7 +151,9 @@ class StoodIn(Distinct):
         """Each cell's stand-in or, for odd cells and a sample of the others, the cell itself."""
         markers = pa.array(self._markers, pa.large_string())
         for cells, theirs in zip(self._blocks(), stand_ins, strict=True):
-            is_odd = ~np.array(pc.and_not(pc.is_in(theirs, self._stand_ins), pc.is_in(cells, markers)))
+            is_odd = ~np.array(
+                pc.and_not(pc.is_in(theirs, self._stand_ins), pc.is_in(cells, markers))
+            )
             share = VERBATIM / len(self._own) + 20 * len(cells.filter(is_odd).unique()) / len(cells)
             is_odd[:: max(int(1 / share), 1)] = True
             yield pc.if_else(is_odd, cells, theirs)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from earnkeep.errors import InputError
 from earnkeep.reading.cells import Parser
-from earnkeep.reading.layout import frame_of
+from earnkeep.reading.layout import column_names, frame_of
 from earnkeep.reading.remarks import Remark, remark
 
 _SUM = r"(?i)\b(?:(?:sub)?totals?|totaal|totale|sum|gesamt|\w*summe|\w*ergebnis)\b"
@@ -62,7 +62,7 @@ def _emptied(parser: Parser, rows: list[int]) -> pd.DataFrame:
     sources = np.where(is_data, np.arange(len(cells)), -1)[: np.flatnonzero(is_data)[-1] + 1]
     columns = (column.array.take(sources, allow_fill=True) for _, column in cells.items())
     kept = (parser.scratch.keep(pd.Series(column, copy=False).values) for column in columns)
-    table = frame_of(dict(enumerate(kept)), len(sources)).set_axis(cells.columns, axis=1)
+    table = frame_of(dict(zip(column_names(cells.columns), kept, strict=True)), len(sources))
     table.attrs = cells.attrs
     return table
 
@@ -138,7 +138,7 @@ def _decimals(value: float) -> int:
 
 def _dwarfs(filled: Filled) -> bool:
     large = [value > max(2 * np.abs(column).max(), column.sum() / 2) for value, column in filled]
-    return 2 * sum(large) > len(large)
+    return bool(2 * sum(large) > len(large))
 
 
 def refuse_unlabelled(table: pd.DataFrame) -> None:

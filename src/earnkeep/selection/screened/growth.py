@@ -34,8 +34,7 @@ class Growth:
         self.residual, self.leverage = rows[-1], np.zeros(len(self.weights))
         self.slopes = self.offered @ self.residual
         self.lengths = np.einsum("ij,ij->i", self.offered, self.offered)
-        penalties = fit.penalties(np.array([fit.variances[feature] for feature in fit.expanded]))
-        factor = np.linalg.cholesky(self.model @ self.model.T + np.diag(penalties))
+        factor = np.linalg.cholesky(self.model @ self.model.T + np.diag(fit.penalties))
         self._enter(np.linalg.inv(factor) @ self.model)
         for feature in fit.counted[1:]:
             self.leverage += self.weights / fit.precisions(feature)[fit.terms.of(feature)]
@@ -86,7 +85,7 @@ class Growth:
             return []
         terms = self.terms(lines)
         inverse = np.linalg.inv(
-            self._gram(terms) + self.fit.penalty(np.inf) * 100 * np.eye(len(lines))
+            self._gram(terms) + self.fit.spread.penalty(np.inf) * 100 * np.eye(len(lines))
         )
         weights = inverse @ self.slopes[terms]
         left = max(1 - weights @ self.slopes[terms] / (self.residual @ self.residual or 1), 0)
@@ -159,4 +158,4 @@ class Growth:
         return gains, (gains / self.dispersion / inflation - np.log1p(lengths / penalties)) / 2
 
     def penalty(self, variances: np.ndarray) -> np.ndarray:
-        return self.fit.penalty(variances * (self.fit.working.dispersion / self.dispersion))
+        return self.fit.spread.penalty(variances * (self.fit.working.dispersion / self.dispersion))

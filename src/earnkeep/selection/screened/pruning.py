@@ -1,12 +1,12 @@
 """What each feature or column of a ridge fit would cost to lose."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from earnkeep.model.features import Feature, columns_of
+from earnkeep.selection.screened.equations import Solution
 from earnkeep.selection.screened.ridge import Ridge
 from earnkeep.selection.screened.trial import p_value
 
@@ -25,7 +25,7 @@ class Pruning:
         self.fit, self.features = fit, list(fit.variances)
         self._inverse = fit.inverse
         self._weights = fit.solved
-        self._penalties = fit.penalties(np.array([fit.variances[f] for f in fit.expanded]))
+        self._penalties = fit.penalties
 
     def of_column(self, column: str) -> list[Feature]:
         return [feature for feature in self.features if column in feature.columns]
@@ -62,15 +62,14 @@ class Pruning:
             return fit.refit(variances, unshrunk)
         terms = np.append(0, self._terms(self.features))
         weights, inverse = self._weights[terms], self._inverse[np.ix_(terms, terms)]
-        return replace(
-            fit,
+        found = Solution(
             variances=variances,
             weights={feature: self._weights[fit.spans[feature]] for feature in variances},
             intercept=weights[0],
             inverse=inverse,
-            linear=fit.terms.linear(self.features, weights),
             spent=len(terms) - self._penalties[terms] @ inverse.diagonal(),
         )
+        return Ridge.of(found, fit.terms, fit.target, fit.terms.linear(found))
 
     def remove(self, features: Sequence[Feature]) -> None:
         terms = self._terms(features)

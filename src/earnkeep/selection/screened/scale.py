@@ -31,7 +31,7 @@ def on_best_scale(
 
     def losses(fit: Ridge) -> np.ndarray:
         target = fit.target
-        predicted = np.maximum(target.back(fit.linear).mean(fit.held_out(leverage)), 0)
+        predicted = np.maximum(target.back_from(fit.linear).mean(fit.held_out(leverage)), 0)
         errors = target.weights * np.square(target.y - predicted) / target.y.var()
         return errors + WORTH_A_SCALE * (target.scale is not IDENTITY)
 

@@ -12,11 +12,12 @@ from earnkeep.model.features import Feature, columns_of
 from earnkeep.model.links import Link
 from earnkeep.selection.screened.candidates import Candidates
 from earnkeep.selection.screened.dependent import dependent_p_value
+from earnkeep.selection.screened.equations import MOST_VARIANCE
 from earnkeep.selection.screened.growth import Growth
 from earnkeep.selection.screened.hurdles import Hurdles
 from earnkeep.selection.screened.pairing import pairs
 from earnkeep.selection.screened.pruning import Pruning
-from earnkeep.selection.screened.ridge import MOST_VARIANCE, Ridge
+from earnkeep.selection.screened.ridge import Ridge
 from earnkeep.selection.screened.scale import on_best_scale
 from earnkeep.selection.screened.survey import Survey
 from earnkeep.selection.screened.trial import Trial

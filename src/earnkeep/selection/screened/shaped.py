@@ -1,6 +1,6 @@
 """The rule `screened` from start to end: rows in, a model out."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -9,8 +9,6 @@ import numpy as np
 
 from earnkeep.config import Method
 from earnkeep.data.sample import Sample
-from earnkeep.data.wild import tamed
-from earnkeep.model.features.levels import levels
 from earnkeep.model.fitted import Model
 from earnkeep.model.links import IDENTITY, LOG
 from earnkeep.selection.screened.candidates import Candidates
@@ -22,6 +20,7 @@ from earnkeep.selection.screened.scale import scales_for
 from earnkeep.selection.screened.search import ShapeSearch
 from earnkeep.selection.screened.survey import Survey
 from earnkeep.selection.screened.tabulate import tabulate
+from earnkeep.selection.screened.tall import on_all_rows
 from earnkeep.selection.screened.target import A_CROWD, ScaledTarget
 from earnkeep.selection.screened.terms import Terms
 
@@ -120,9 +119,7 @@ class Shaped:
 
     def _with_sane_trends(self, rows: Sample) -> Sample:
         """A trend goes on for new rows, but not for a mistyped year among the table's own."""
-        trends = filter(self.search.survey.is_trend, self.columns)
-        loaded = replace(rows, index=np.arange(len(rows.targets))).gathered()
-        return replace(rows, cells=rows.cells | {name: tamed(loaded[name]) for name in trends})
+        return rows.tamed(filter(self.search.survey.is_trend, self.columns))
 
     def left_out(self) -> np.ndarray:
         """For each row of the search, the prediction of a fit that lacks it."""
@@ -131,31 +128,15 @@ class Shaped:
     def means(self, linear: np.ndarray) -> np.ndarray:
         """From the linear predictor of `fit` to the target's units."""
         target = self.fit.target
-        means = target.family.link.inverse(target.back(self.fit.linear).mean(linear))
+        means = target.family.link.inverse(target.back_from(self.fit.linear).mean(linear))
         if self.sample.schema.transform == "log":
             return LOG.inverse(means)
         return np.maximum(means, 0) if self.sample.y.min() >= 0 else means
 
     @cached_property
     def model(self) -> Model:
-        return tabulate(self._on_all_rows(), self.search.survey, self.method.min_level_rows)
-
-    def _on_all_rows(self) -> Ridge:
-        fit = self.fit
-        if len(fit.terms) == len(self.sample):
-            return fit
-        terms = Terms(self._with_sane_trends(self.sample), is_held=False)
-        again = {  # all the rows may have more levels
-            f: levels(f.columns[0], terms.cells, f.axes[0].part) if f.shape == "levels" else f
-            for f in fit.variances
-        }
-        scaled = {name: getattr(fit.target, name) for name in ("scale", "centre", "spread")}
-        target = replace(ScaledTarget.of(self.sample, self.tames), **scaled)
-        linear = fit.linear_on(terms) + target.offset
-        start = replace(fit, terms=terms, target=target, linear=linear)
-        is_one_step = target.family.is_least_squares and len(fit.counted) < 2
-        return start.refit(
-            {again[feature]: variance for feature, variance in fit.variances.items()},
-            [again[feature] for feature in self.search.unshrunk if feature in again],
-            passes=1 if is_one_step else 3,
-        )
+        blocks: Iterable[Ridge] = [self.fit]
+        if len(self.fit.terms) < len(self.sample):
+            rows = self._with_sane_trends(self.sample)
+            blocks = on_all_rows(self.fit, rows, self.search.unshrunk)
+        return tabulate(blocks, self.sample, self.search.survey, self.method.min_level_rows)

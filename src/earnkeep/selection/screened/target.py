@@ -56,10 +56,13 @@ class ScaledTarget:
         return cls(
             family,
             tamed(sample.y) if is_tamed else sample.y,
-            np.ones(rows) if sample.weights is None else sample.weights,
+            np.broadcast_to(1.0, rows) if sample.weights is None else sample.weights,
             np.zeros(rows) if sample.offset is None else sample.offset,
             is_tamed=is_tamed,
         )
+
+    def part(self, rows: slice) -> Self:
+        return replace(self, y=self.y[rows], weights=self.weights[rows], offset=self.offset[rows])
 
     def on(self, scale: Link) -> Self:
         if not self.family.is_least_squares:
@@ -69,16 +72,28 @@ class ScaledTarget:
         spread = np.sqrt(np.average(np.square(values - centre), weights=self.weights)) or 1.0
         return replace(self, scale=scale, centre=centre, spread=spread)
 
-    def back(self, linear: np.ndarray) -> Back:
+    def totals(self, linear: np.ndarray) -> np.ndarray:
+        """Of the weights, the target, and the predictions with the scale merely undone."""
+        undone = Back(self.scale, self.centre, self.spread).mean(linear)
+        return np.array([(self.weights * values).sum() for values in (1, self.y, undone)])
+
+    def back(self, totals: np.ndarray) -> Back:
         """Undoing a scale gives about the median, so it is set right to give the rows' total."""
-        back = Back(self.scale, self.centre, self.spread)
+        back, (wanted, found) = Back(self.scale, self.centre, self.spread), totals[1:] / totals[0]
         if not self.family.is_least_squares:
             return back
-        wanted, found = (np.average(y, weights=self.weights) for y in (self.y, back.mean(linear)))
         if self.scale is ROOT:
             return back._replace(lift=float(wanted - found))
         forward = self.scale.forward
         return back._replace(centre=float(self.centre + forward(wanted) - forward(found)))
+
+    def back_from(self, linear: np.ndarray) -> Back:
+        return self.back(self.totals(linear))
+
+    def limit_step(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+        """Moves the linear predictor `after` no further than one Newton step should go."""
+        longest = self.family.longest_step
+        return np.clip(after, before - longest, before + longest, out=after)
 
     @cached_property
     def values(self) -> np.ndarray:

@@ -1,27 +1,19 @@
-"""The terms of features on one sample: kept for a small sample, made in blocks for a tall one."""
+"""The terms of features on some rows, each made once."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import coo_array
 
 from earnkeep.data.sample import Sample
 from earnkeep.model.axes import Axis
 from earnkeep.model.features import Feature
-
-BLOCK_ROWS = 2**13
-
-
-class Moments(NamedTuple):
-    """Weighted sums over the rows of the constant and the expanded terms."""
-
-    gram: np.ndarray
-    by_level: np.ndarray  # a column for each slot of the absorbed levels
+from earnkeep.selection.screened.equations import Moments, Solution
 
 
 class Terms:
-    def __init__(self, sample: Sample, *, is_held: bool = True) -> None:
-        self.sample, self.cells, self._is_held = sample, sample.gathered(), is_held
+    def __init__(self, sample: Sample) -> None:
+        self.sample, self.cells = sample, sample.gathered()
         self._made: dict[Feature | Axis, np.ndarray] = {}
 
     def __len__(self) -> int:
@@ -48,33 +40,25 @@ class Terms:
         """Of `values` in each slot of counted levels."""
         return np.bincount(self.of(feature), values, feature.size)
 
-    def linear(self, features: Sequence[Feature], weights: np.ndarray) -> np.ndarray:
-        """The intercept, which is the first of `weights`, and the weighted terms."""
-        linear = np.full(len(self), weights[0])
-        for rows, made in self._blocks(features):
-            start = 1
-            for terms in made[1:]:
-                linear[rows] += weights[start : (start := start + len(terms))] @ terms
+    def linear(self, found: Solution) -> np.ndarray:
+        """The linear predictor, before any offset."""
+        linear = np.full(len(self), found.intercept)
+        for feature in found.variances:
+            weights, terms = found.weights[feature], self.of(feature)
+            linear += weights[terms] if feature.is_counted else weights.dot(terms)
         return linear
 
     def products(self, features: Sequence[Feature], values: np.ndarray) -> np.ndarray:
         """Of the constant and each term with `values`."""
-        blocks = self._blocks(features)
-        return np.sum(
-            [np.concatenate([t @ values[rows] for t in made]) for rows, made in blocks], 0
-        )
+        return np.concatenate([[values.sum()], *(self.of(f) @ values for f in features)])
 
     def moments(
-        self, features: Sequence[Feature], weights: np.ndarray, absorbed: Feature | None
+        self, expanded: Sequence[Feature], counted: Sequence[Feature], weights: np.ndarray
     ) -> Moments:
-        size, root = 1 + sum(feature.size for feature in features), np.sqrt(weights)
-        gram, by_level = np.zeros((size, size)), np.zeros((size, absorbed.size if absorbed else 0))
-        for rows, made in self._blocks(features):
-            block = _stacked(made, root[rows])
-            gram += block @ block.T
-            if absorbed:
-                by_level += _by_level(block, root[rows], self.of(absorbed)[rows], absorbed.size)
-        return Moments(gram, by_level)
+        lines = self._stacked(expanded, root := np.sqrt(weights))
+        by_level = [_by_level(lines, root, self.of(feature), feature.size) for feature in counted]
+        crossed = [self._crossed(f, counted, weights) for f in counted if len(counted) > 1]
+        return Moments(lines @ lines.T, by_level, crossed)
 
     def whitened(
         self,
@@ -87,8 +71,7 @@ class Terms:
 
         Absorbed levels, given with their precisions, are a random effect that this takes out.
         """
-        ((_, made),), root = self._blocks(features), np.sqrt(weights)
-        lines = _stacked([*made, last[None]], root)
+        lines = self._stacked(features, root := np.sqrt(weights), last[None])
         if absorbed:
             slots, counts = self.of(absorbed[0]), self.sums(absorbed[0], weights)
             pull = (1 - np.sqrt(1 - counts / absorbed[1])) / np.where(counts > 0, counts, 1)
@@ -96,18 +79,19 @@ class Terms:
                 line -= (sums * pull)[slots] * root
         return lines
 
-    def _blocks(self, features: Sequence[Feature]) -> Iterator[tuple[slice, list[np.ndarray]]]:
-        height = len(self) if self._is_held else BLOCK_ROWS
-        for start in range(0, len(self), height):
-            rows = slice(start, start + height)
-            cells = self.cells if self._is_held else self.sample.gathered(rows)
-            made = [self.of(f) if self._is_held else f.terms(cells) for f in features]
-            yield rows, [np.ones((1, min(height, len(self) - start))), *made]
+    def _stacked(
+        self, features: Sequence[Feature], root: np.ndarray, *more: np.ndarray
+    ) -> np.ndarray:
+        lines = np.concatenate([np.ones((1, len(self))), *map(self.of, features), *more])
+        return np.multiply(lines, root, out=lines) if (root != 1).any() else lines
 
-
-def _stacked(parts: list[np.ndarray], scale: np.ndarray) -> np.ndarray:
-    lines = np.concatenate(parts)
-    return np.multiply(lines, scale, out=lines) if (scale != 1).any() else lines
+    def _crossed(self, one: Feature, counted: Sequence[Feature], weights: np.ndarray) -> coo_array:
+        """An entry for each row and other feature. They are added up only when blocks are."""
+        others = [feature for feature in counted if feature is not one]
+        *starts, size = np.cumsum([0, *(feature.size for feature in others)])
+        theirs = np.concatenate([at + self.of(f) for at, f in zip(starts, others, strict=True)])
+        places = np.tile(self.of(one), len(others)), theirs
+        return coo_array((np.tile(weights, len(others)), places), (one.size, size))
 
 
 def _by_level(lines: np.ndarray, scale: np.ndarray, slots: np.ndarray, size: int) -> np.ndarray:

@@ -11,7 +11,8 @@ from scipy import sparse
 from scipy.special import fdtrc
 
 from earnkeep.model.features import Feature
-from earnkeep.selection.screened.ridge import FULL, MOST_VARIANCE
+from earnkeep.selection.screened.equations import MOST_VARIANCE
+from earnkeep.selection.screened.ridge import FULL
 
 if TYPE_CHECKING:
     from earnkeep.selection.screened.growth import Growth

@@ -1,0 +1,44 @@
+"""The features that were found on a sample, fitted to all the rows a block at a time."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import add
+
+from earnkeep.data.sample import Sample
+from earnkeep.model.features import Feature
+from earnkeep.model.features.levels import levels
+from earnkeep.selection.screened.equations import Solution
+from earnkeep.selection.screened.ridge import Ridge
+from earnkeep.selection.screened.target import ScaledTarget
+from earnkeep.selection.screened.terms import Terms
+
+STEPS = 3  # from so good a start
+
+
+def on_all_rows(fit: Ridge, sample: Sample, fixed: Collection[Feature]) -> Iterator[Ridge]:
+    """One solution, on each block of the rows."""
+    again = {  # all the rows may have more levels
+        f: levels(f.columns[0], sample.gathered(), f.axes[0].part) if f.shape == "levels" else f
+        for f in fit.variances
+    }
+    scaled = {name: getattr(fit.target, name) for name in ("scale", "centre", "spread")}
+    target = replace(ScaledTarget.of(sample, fit.target.is_tamed), **scaled)
+    found = fit.starting({again[feature]: v for feature, v in fit.variances.items()})
+    fixed, steps = [again[feature] for feature in fixed if feature in again], list[Solution]([fit])
+    is_exact = target.family.is_least_squares and len(found.counted) < 2
+    for _ in range(1 if is_exact else STEPS):
+        equations = (block.equations() for block in _blocks(found, steps, sample, target))
+        steps.append(found := reduce(add, equations).solve(found, fixed))
+    return _blocks(found, [found], sample, target)
+
+
+def _blocks(
+    found: Solution, steps: Sequence[Solution], sample: Sample, whole: ScaledTarget
+) -> Iterator[Ridge]:
+    """No row's linear predictor is stored, so the `steps` so far are taken again."""
+    for rows in sample.slices():
+        terms, target = Terms(sample.take(rows)), whole.part(rows)
+        linear = reduce(target.limit_step, (terms.linear(step) + target.offset for step in steps))
+        share = replace(found, spent=found.spent * len(terms) / len(sample))
+        yield Ridge.of(share, terms, target, linear)

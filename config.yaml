@@ -11,6 +11,7 @@ split:
   by: null                    # columns that name groups
   order: null                 # a column of times
   independent: false          # true: look for no copies and no groups
+megabytes_per_job: 1000       # the pass over a larger table is cut into jobs
 study_rows: 20000             # ladder studies, halves, folds and resamples use at most this many
 
 # The target

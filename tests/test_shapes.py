@@ -118,7 +118,7 @@ def test_the_fit_is_ridge_with_the_penalties_that_it_reports(levels):
     frame["y"] = signal + np.random.default_rng(2).choice([-1, 1], 1000)  # so that none is clipped
     case = analyze(frame, "y", split={"test": 0, "independent": True}, shapes=[])
     choice = decide(case.training, Decision(), case.settings)
-    penalty = {f.columns[0]: choice.fit.penalty(v) for f, v in choice.fit.variances.items()}
+    penalty = {f.columns[0]: choice.fit.spread.penalty(v) for f, v in choice.fit.variances.items()}
     x = (frame[["x"]] - frame["x"].mean()) / frame["x"].std(ddof=0) / np.sqrt(penalty["x"])
     X = x.join(pd.get_dummies(frame["town"]) / np.sqrt(penalty["town"]))
     expected = ReferenceRidge(alpha=1).fit(X, frame["y"]).predict(X)

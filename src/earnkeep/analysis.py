@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from earnkeep import catalogue
-from earnkeep.catalogue import Part
+from earnkeep.catalogue import Part, Shard
 from earnkeep.config import Dataset, validated
 from earnkeep.errors import InputError
 from earnkeep.study import Study, plain
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from earnkeep.model.fitted import Model
     from earnkeep.report.answer import Answer
     from earnkeep.report.subject import Subject
+    from earnkeep.selection.factors import Block, Factors
     from earnkeep.selection.prepared import Prepared
 
 T = TypeVar("T")
@@ -242,6 +243,30 @@ class Analysis:
     def with_noise(self) -> Sample:
         return self.training.with_noise(self.noise(self.layout))
 
+    def factored(self, with_noise: bool, shard: Shard) -> list[Block]:
+        """A share of the one pass over a tall table: for the sweeps, or else for the others."""
+        from earnkeep.selection.factors import factored, is_worth_factoring
+
+        if not is_worth_factoring(rows := self.with_noise if with_noise else self.training):
+            return []
+        sets = (
+            self._swept_rows()
+            if with_noise
+            else {"fit": rows.fit_rows(), "distinct": rows.distinct()}
+        )
+        return list(factored(rows, sets, shard, self.settings))
+
+    def _swept_rows(self) -> dict[str, Sample]:
+        from earnkeep.lessons.sweeps import row_sets
+
+        return row_sets(self.training, self.settings)
+
+    @once
+    def factors(self, with_noise: bool) -> Factors:
+        from earnkeep.selection.factors import Factors
+
+        return Factors(self.factored(with_noise, Shard()))
+
     # Choosing models, and judging them
 
     @once
@@ -276,7 +301,7 @@ class Analysis:
     def baselines(self) -> Baselines:
         from earnkeep.answer.baselines import baselines
 
-        return baselines(self.training, self.settings, self.habits)
+        return baselines(self.training, self.settings, self.habits, self.factors(False))
 
     @result
     def baseline_scores(self) -> dict[str, Any]:
@@ -371,7 +396,7 @@ class Analysis:
     def scores_study(self) -> Study:
         from earnkeep.lessons.scores import scores
 
-        return scores(self.training, self.settings)
+        return scores(self.training, self.settings, self.factors(False))
 
     @result
     def twins_study(self) -> Study:
@@ -390,8 +415,10 @@ class Analysis:
         if beyond := self._beyond(part):
             return dict.fromkeys(["k_curve", "noise_cost", "leak"], beyond)
         from earnkeep.lessons.sweeps import sweep_part
+        from earnkeep.selection.factors import NO_FACTORS
 
-        found = sweep_part(self.with_noise, part, self.base, self.settings)
+        factors = NO_FACTORS if part.rows else self.factors(True)
+        found = sweep_part(self.with_noise, part, self.base, self.settings, factors)
         found["noise_cost"].facts["base"] = self.base
         return found
 

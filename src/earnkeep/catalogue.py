@@ -20,6 +20,24 @@ class Part(NamedTuple):
         return cls(None if rows == "all" else int(rows), range(int(first), int(last) + 1))
 
 
+class Shard(NamedTuple):
+    """One job's share of the pass over a tall table."""
+
+    number: int = 1
+    of: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.number}-of-{self.of}"
+
+    @classmethod
+    def named(cls, text: str) -> "Shard":
+        return cls(*map(int, text.split("-of-")))
+
+    def share_of(self, blocks: list[slice]) -> list[slice]:
+        count = len(blocks)
+        return blocks[(self.number - 1) * count // self.of : self.number * count // self.of]
+
+
 class Study(NamedTuple):
     tables: str
     needs: str | None = None  # the setting without which it is not run

@@ -241,6 +241,7 @@ class Settings(Columns, Method):
     ]
     repeats: Count = 10
     repeats_per_job: Count = 100
+    megabytes_per_job: Count = 1000
     sweep_validation_rows: Annotated[Whole, Field(ge=20)] = 20000
     selectors: Selectors = ["kbest", "forward"]
     curve_terms: Count | None = None

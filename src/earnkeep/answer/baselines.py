@@ -14,17 +14,19 @@ from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
 from earnkeep.linear.basis import Basis
 from earnkeep.linear.fit import ridge
-from earnkeep.linear.problem import LARGE
+from earnkeep.linear.problem import LARGE, Problem
 from earnkeep.linear.rows import times
 from earnkeep.model.fitted import Model
 from earnkeep.model.plain import plain_parts
 from earnkeep.model.prepare import Preparation
 from earnkeep.model.saved import from_json, to_json
+from earnkeep.selection.design import Design
+from earnkeep.selection.factors import NO_FACTORS, Factors
 from earnkeep.selection.folds import folds
 from earnkeep.selection.plain import plain_predictions
-from earnkeep.selection.prepared import Prepared
+from earnkeep.selection.prepared import Prepared, design_of
 
-NEWTON_STEPS = 5
+NEWTON_STEPS, STEPS_FROM_A_SAMPLE = 5, 2
 REPORTED = ("r2", "r2_low", "r2_high", "score", "score_low", "score_high", "rmse")
 
 
@@ -47,9 +49,11 @@ class Baselines(NamedTuple):
     facts: dict[str, Any]  # their scores in the folds that the decisions use
 
 
-def baselines(training: Sample, settings: Settings, habits: Mapping[str, Any]) -> Baselines:
-    prepared = Prepared.of(training.distinct(), settings)
-    models = {name: lines.model(training) for name, lines in _fit(prepared).items()}
+def baselines(
+    training: Sample, settings: Settings, habits: Mapping[str, Any], factors: Factors
+) -> Baselines:
+    prepared = Prepared.of(training.distinct(), settings, factors.of_set("distinct"))
+    models = {name: lines.model(training) for name, lines in _fit(prepared, settings).items()}
     try:
         if prepared.design.problem.is_large:
             raise LeftOut(f"with more than {LARGE:,} terms, they are fitted only once")
@@ -65,7 +69,9 @@ def baselines(training: Sample, settings: Settings, habits: Mapping[str, Any]) -
 
 def _in_folds(training: Sample, settings: Settings, models: list[str]) -> dict[str, Predictions]:
     pairs = list(folds(training, settings))
-    fitted = {id(inner): _fit(Prepared.of(inner.distinct(), settings)) for inner, _ in pairs}
+    fitted = {
+        id(inner): _fit(Prepared.of(inner.distinct(), settings), settings) for inner, _ in pairs
+    }
 
     def predictor(name: str) -> Callable[[Sample, Sample], np.ndarray]:
         return lambda inner, held: fitted[id(inner)][name].predict(held)
@@ -110,14 +116,29 @@ def _reported(found: Predictions, settings: Settings) -> dict[str, Any]:
     return {key: scores[key] for key in REPORTED}
 
 
-def _fit(prepared: Prepared) -> dict[str, Lines]:
+def _fit(prepared: Prepared, settings: Settings) -> dict[str, Lines]:
     design, preparation, models = prepared.design, prepared.preparation, {}
     terms, problem, response = np.arange(design.X.shape[1]), design.problem, design.response
+    few = prepared.sample
+    if not response.is_least_squares:  # each of its steps is a pass over the rows
+        few = few.at_most(max(settings.study_rows, 10 * len(terms)), settings.sample_seed)
+    if few is prepared.sample:
+        last = _stepped(design, problem, 0 if response.is_least_squares else NEWTON_STEPS)
+    else:
+        start = design_of(preparation, few, NO_FACTORS)
+        last = _stepped(design, _stepped(start, start.problem, NEWTON_STEPS), STEPS_FROM_A_SAMPLE)
     if not problem.is_large and Basis(problem, terms).rank <= problem.max_rank:
-        models["all_columns"] = Lines(preparation, *prepared.fit(terms))
-    weights, intercept = ridge(problem)
-    for _ in range(0 if response.is_least_squares else NEWTON_STEPS):
-        weights, intercept = ridge(response.problem(design.X, times(design.X, weights) + intercept))
-    models["ridge"] = Lines(preparation, weights, intercept)
+        # On many rows ridge hardly shrinks, so its last step is all but the unshrunk fit's.
+        fitter = design.fitter if few is prepared.sample else Design.without_rows(last).fitter
+        models["all_columns"] = Lines(preparation, *fitter.fit(terms))
+    models["ridge"] = Lines(preparation, *ridge(last))
     models["mean"] = Lines(preparation.only([]), np.empty(0), response.null_intercept)
     return models
+
+
+def _stepped(design: Design, problem: Problem, steps: int) -> Problem:
+    """The least squares of ridge's next Newton step, so many steps on from `problem`."""
+    for _ in range(steps):
+        weights, intercept = ridge(problem)
+        problem = design.response.problem(design.X, times(design.X, weights) + intercept)
+    return problem

@@ -10,6 +10,7 @@ from earnkeep.config import Settings
 from earnkeep.data.column import CATEGORIES
 from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
+from earnkeep.scratch import Scratch
 from earnkeep.selection import sweep
 from earnkeep.selection.decide import as_decided
 from earnkeep.selection.screened.shaped import Shaped
@@ -54,9 +55,8 @@ def _noise_as_wide_as(block: Sample, settings: Settings) -> list[np.ndarray]:
         min(len(column.levels), settings.max_levels) - 1 if column.kind in CATEGORIES else 1
         for column in block.columns
     )
-    return list(
-        np.random.default_rng(settings.noise.seed).standard_normal((width, len(block.targets)))
-    )
+    random, scratch = np.random.default_rng(settings.noise.seed), Scratch()
+    return [scratch.keep(random.standard_normal(len(block.targets))) for _ in range(width)]
 
 
 @study(offers="offer rows gain gain_low gain_high noise_gain repeats pays")

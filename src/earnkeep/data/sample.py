@@ -48,6 +48,17 @@ def encoded(rows: Excerpt, schema: Schema) -> Iterator[np.ndarray]:
         yield group_labels(key).astype(float)
 
 
+class Fetched:
+    """Some rows of a line, held from their first use."""
+
+    def __init__(self, line: Line, rows: np.ndarray) -> None:
+        self._line, self._rows = line, rows
+
+    @cached_property
+    def take(self) -> Any:
+        return self._line.take(self._rows).take
+
+
 class Clipped(NamedTuple):
     line: Line
     low: float
@@ -101,6 +112,13 @@ class Sample:
         weights = self.layout["weight"].to_numpy()[self.index]
         return weights / weights.mean()
 
+    @property
+    def total_weight(self) -> float:
+        """In the weights' own unit."""
+        if "weight" not in self.layout:
+            return len(self)
+        return float(self.layout["weight"].to_numpy()[self.index].sum())
+
     @cached_property
     def offset(self) -> np.ndarray | None:
         """The logarithm of each row's exposure."""
@@ -140,9 +158,9 @@ class Sample:
     def take(self, positions: np.ndarray | slice) -> Self:
         return replace(self, index=self.index[positions])
 
-    def slices(self) -> list[slice]:
-        """Of about equal length, and short enough for any work on them to be held in memory."""
-        count = -(-len(self) // BLOCK_ROWS) or 1
+    def slices(self, most: int = BLOCK_ROWS) -> list[slice]:
+        """Of about equal length, by default short enough for any work to be done in memory."""
+        count = -(-len(self) // most) or 1
         return [slice(*ends) for ends in pairwise(np.arange(count + 1) * len(self) // count)]
 
     def blocks(self) -> Iterable[Self]:
@@ -175,7 +193,9 @@ class Sample:
 
     def at_most(self, rows: int, seed: int) -> Self:
         """These rows in their order or, if they are more than `rows`, a seeded sample."""
-        return self if len(self) <= rows else self.take(np.sort(self.structure.draw(rows, seed)))
+        if len(self) <= rows:
+            return self
+        return self.take(np.sort(self.structure.draw(rows, seed)))._on_its_own()
 
     def fit_rows(self) -> Self:
         """In the order that the split returned them."""
@@ -206,6 +226,19 @@ class Sample:
         columns = self.columns + tuple(Column(name, Kind.NOISE) for name in named)
         return replace(
             self, columns=columns, cells=self.cells | dict(zip(named, noise, strict=True))
+        )
+
+    def _on_its_own(self) -> Self:
+        """As if no other rows were loaded. Cells that lie far apart are then fetched only once."""
+        layout = self.layout.drop(columns="by_turn", errors="ignore").iloc[self.index]
+        return replace(
+            self,
+            index=np.arange(len(self)),
+            cells={name: Fetched(line, self.index) for name, line in self.cells.items()},
+            targets=self.actual,
+            layout=layout,
+            whole=self.structure,
+            tame_cells={},
         )
 
     def _is_in_play(self) -> np.ndarray:

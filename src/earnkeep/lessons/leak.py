@@ -5,15 +5,14 @@ from typing import TypedDict
 
 import numpy as np
 
+from earnkeep.config import Settings
 from earnkeep.data.sample import Sample
 from earnkeep.errors import LeftOut
 from earnkeep.lessons.repeat import Columns, Repeat
+from earnkeep.lessons.validation import scorer
 from earnkeep.linear.criteria import best_first
-from earnkeep.linear.rows import times
 from earnkeep.selection import sweep
-from earnkeep.selection.design import Design
-from earnkeep.selection.prepared import Prepared
-from earnkeep.selection.response import Response
+from earnkeep.selection.prepared import Prepared, design_of
 from earnkeep.study import Study, study
 
 MEASURES = ["r2_leaky", "r2_honest", "flattery"]
@@ -26,26 +25,30 @@ class Facts(TypedDict):
     rows_left_out: list[str]
 
 
-def flattery(repeat: Repeat) -> list[Columns]:
-    sample, settings, k = repeat.rows, repeat.settings, repeat.settings.leak.k
+def divided(sample: Sample, settings: Settings) -> dict[str, Sample]:
     parts = sample.structure.hold_out(settings.split.validation, settings.split.seed)
     inner, held = (sample.take(positions).in_file_order() for positions in parts)
+    return {"inner": inner, "held": held}
+
+
+def flattery(repeat: Repeat) -> list[Columns]:
+    settings, factors, k = repeat.settings, repeat.factors, repeat.settings.leak.k
+    inner, held = divided(repeat.rows, settings).values()
     if len(inner) < k + 2 or len(held) < 2:
-        raise LeftOut(f"{len(sample):,} rows are too few to split and fit {k} terms")
-    leaky, honest = (
-        _score(seen, inner, held, k) for seen in (repeat.prepared, Prepared.of(inner, settings))
-    )
+        raise LeftOut(f"{len(repeat.rows):,} rows are too few to split and fit {k} terms")
+
+    def score(seen: Prepared) -> float:
+        """R² on `held` of the k best terms by what was `seen`, with weights fitted on `inner`."""
+        best = best_first(seen.design.problem.correlations() ** 2)[:k]
+        chosen = seen.preparation.only(np.sort(best))
+        design = design_of(chosen, inner, factors.of_set("inner"))
+        weights, intercept = design.fitter.fit(terms := design.free())
+        judge = scorer(chosen, held, factors.of_set("held"))
+        return float(judge.explained(terms, weights[:, None], np.array([intercept]))[0])
+
+    leaky = score(repeat.prepared)
+    honest = score(Prepared.of(inner, settings, factors.of_set("inner")))
     return [{"k": k, "r2_leaky": leaky, "r2_honest": honest, "flattery": leaky - honest}]
-
-
-def _score(seen: Prepared, inner: Sample, held: Sample, k: int) -> float:
-    """R² on `held` of the k best terms by what was `seen`, with weights fitted on `inner`."""
-    chosen = seen.preparation.only(np.sort(best_first(seen.design.problem.correlations() ** 2)[:k]))
-    design = Design.responding(chosen.rows_of(inner, fitting=True), Response.of(inner))
-    weights, intercept = design.fitter.fit(design.free())
-    response = Response.of(held)
-    linear = times(chosen.rows_of(held), weights) + intercept
-    return float(response.explained(response.deviance(linear)))
 
 
 @study(

@@ -10,6 +10,7 @@ import pandas as pd
 from earnkeep.config import Settings
 from earnkeep.data.sample import Sample
 from earnkeep.lessons.validation import FactoredScorer, Scorer, Validation
+from earnkeep.selection.factors import NO_FACTORS, Factors
 from earnkeep.selection.prepared import Prepared
 
 Columns = dict[str, Any]  # some rows of a table: arrays, and single values that hold for them all
@@ -21,11 +22,12 @@ class Repeat:
     validation: Validation
     base: list[str]
     settings: Settings
+    factors: Factors = NO_FACTORS  # of the sets that `sweeps.row_sets` names
     limits: list[str] = field(default_factory=list)  # what a sweep says that it has left out
 
     @cached_property
     def prepared(self) -> Prepared:
-        return Prepared.of(self.rows, self.settings)
+        return Prepared.of(self.rows, self.settings, self.factors.of_set("fit"))
 
     @cached_property
     def scorer(self) -> Scorer | FactoredScorer:

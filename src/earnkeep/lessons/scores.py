@@ -10,6 +10,7 @@ from earnkeep.errors import LeftOut
 from earnkeep.lessons.scope import need_least_squares
 from earnkeep.linear.removals import Removals
 from earnkeep.selection.alone import alone
+from earnkeep.selection.factors import Factors
 from earnkeep.selection.prepared import Prepared
 from earnkeep.study import Study, study
 
@@ -24,9 +25,9 @@ class Facts(TypedDict):
 
 
 @study(scores="term column r f p rank r2 adds column_adds")
-def scores(training: Sample, settings: Method) -> Study:
+def scores(training: Sample, settings: Method, factors: Factors) -> Study:
     need_least_squares(training)
-    prepared = Prepared.of(training.fit_rows(), settings)
+    prepared = Prepared.of(training.fit_rows(), settings, factors.of_set("fit"))
     problem, blocks = prepared.design.problem, prepared.design.blocks
     if not len(blocks):
         raise LeftOut("no column varies in enough of the fit rows")

@@ -10,6 +10,8 @@ from earnkeep.lessons import k_curve, leak, noise_cost
 from earnkeep.lessons.repeat import Columns, Repeat, table_of
 from earnkeep.lessons.validation import Validation
 from earnkeep.selection import sweep
+from earnkeep.selection.factors import Factors
+from earnkeep.selection.prepared import with_weight
 from earnkeep.study import Study
 
 SWEEPS: dict[str, tuple[str, Callable[[Repeat], list[Columns]]]] = {
@@ -19,8 +21,17 @@ SWEEPS: dict[str, tuple[str, Callable[[Repeat], list[Columns]]]] = {
 }
 
 
+def row_sets(training: Sample, settings: Settings) -> dict[str, Sample]:
+    """Those that the sweep of all the fit rows prepares or scores."""
+    fit = with_weight(training).fit_rows()
+    try:
+        return {"fit": fit} | leak.divided(fit, settings)
+    except LeftOut:
+        return {"fit": fit}
+
+
 def sweep_part(
-    training: Sample, part: Part, base: list[str], settings: Settings
+    training: Sample, part: Part, base: list[str], settings: Settings, factors: Factors
 ) -> dict[str, Study]:
     """Each sweep's part, by its name. `training` comes with the noise columns."""
     found: dict[str, list[Columns]] = {name: [] for name in SWEEPS}
@@ -32,7 +43,7 @@ def sweep_part(
     try:
         for number, drawn in sweep.samples(training, part, settings):
             rows = drawn.at_most(settings.study_rows, settings.sample_seed) if is_bounded else drawn
-            repeat = Repeat(rows, validation, base, settings)
+            repeat = Repeat(rows, validation, base, settings, factors)
             labels = {"rows": len(rows), "repeat": number}
             for name, (_, measure) in SWEEPS.items():
                 try:

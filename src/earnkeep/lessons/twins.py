@@ -19,7 +19,8 @@ from earnkeep.linear.explain import explain
 from earnkeep.linear.fit import fit
 from earnkeep.linear.problem import Problem
 from earnkeep.linear.removals import Removals
-from earnkeep.model.prepare import Preparation
+from earnkeep.model.prepare import Preparation, Term
+from earnkeep.model.verbatim import Verbatim
 from earnkeep.selection.prepared import with_weight
 from earnkeep.study import Study, study
 
@@ -121,14 +122,16 @@ def _complete_rows(fit_rows: Sample, wanted: list[str], setting: str) -> Sample:
     sample = fit_rows.only(columns)
     if nominal := [column.name for column in sample.columns if column.kind in CATEGORIES]:
         raise InputError(f"{setting}: twins are numeric columns, and {nominal[0]!r} has levels")
-    return sample.take(np.flatnonzero(~np.isnan(sample.values(columns)).any(axis=0)))
+    has_gaps = [np.isnan(block.values(columns)).any(axis=0) for block in sample.blocks()]
+    return sample.take(~np.concatenate(has_gaps))
 
 
 def _examine(sample: Sample, settings: Settings) -> Iterator[tuple[str, dict[str, Any]]]:
     columns = [column.name for column in sample.columns]
-    X = sample.values(columns).T
-    problem = Problem.of(X, sample.y, sample.weights)
-    weights = fit(problem).weights
+    raw = Verbatim([Term(name, name, "value", len(sample)) for name in columns])
+    problem = Problem.of(raw.rows_of(sample), sample.y, sample.weights)
+    few = sample.at_most(settings.study_rows, settings.sample_seed)
+    X, weights = few.values(columns).T, fit(problem).weights
     yield "twins", {"columns": names.join(columns)} | _conditioning(problem, X, weights)
 
     together = np.column_stack([problem.terms, problem.target])
@@ -136,7 +139,7 @@ def _examine(sample: Sample, settings: Settings) -> Iterator[tuple[str, dict[str
     for i, j in combinations(range(len(labels)), 2):
         yield "correlations", {"column": labels[i], "other": labels[j], "r": r[i, j]}
 
-    halves = _halves(sample.at_most(settings.study_rows, settings.sample_seed), columns, settings)
+    halves = _halves(few, columns, settings)
     for row in halves.to_dict("records"):
         yield "halves", row
     joint, alone = (
@@ -159,10 +162,10 @@ def _conditioning(problem: Problem, X: np.ndarray, weights: np.ndarray) -> dict[
     gap = centred @ weights - centred[:, independent] @ fit(problem, independent).weights
     raw, standardized = (
         min(np.linalg.cond(np.column_stack([np.ones(len(X)), columns])), SINGULAR)
-        for columns in (X, centred / problem.lengths * np.sqrt(len(X)))
+        for columns in (X, centred / problem.lengths * np.sqrt(problem.rows))
     )
     return {
-        "rows": len(X),
+        "rows": problem.rows,
         "rank": len(independent) + 1,
         "condition_raw": raw,
         "condition_standardized": standardized,

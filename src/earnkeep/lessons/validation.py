@@ -1,4 +1,4 @@
-"""The validation rows of a sweep, which score the models of every repeat."""
+"""Held-out rows, which score the models of every repeat of a sweep."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -9,6 +9,8 @@ from earnkeep.data.sample import Sample
 from earnkeep.linear.problem import Problem
 from earnkeep.linear.rows import Rows, held_if_small, only
 from earnkeep.model.prepare import Preparation
+from earnkeep.model.verbatim import Verbatim
+from earnkeep.selection.factors import NO_FACTORS, Block, Factors
 from earnkeep.selection.response import Response
 
 TALL = 8  # rows a term, from which on the rows are factored
@@ -31,42 +33,38 @@ class Scorer(NamedTuple):
 class FactoredScorer(NamedTuple):
     """The same for least squares, at a cost that does not depend on the rows."""
 
-    problem: Problem  # of the verbatim terms
-    total_weight: float
-    mixture: np.ndarray  # a repeat's terms are the verbatim ones times this, plus `constants`
-    constants: np.ndarray
+    problem: Problem
 
     def explained(
         self, terms: np.ndarray, weights: np.ndarray, intercepts: np.ndarray
     ) -> np.ndarray:
-        problem, verbatim = self.problem, self.mixture[:, terms] @ weights
-        bias = problem.means @ verbatim + self.constants[terms] @ weights + intercepts
-        bias = (bias - problem.target_mean) / problem.target_length
-        errors = problem.terms @ (verbatim * (problem.lengths / problem.target_length)[:, None])
+        problem = self.problem.only(terms)
+        bias = (problem.means @ weights + intercepts - problem.target_mean) / problem.target_length
+        errors = problem.terms @ (weights * (problem.lengths / problem.target_length)[:, None])
         errors -= problem.target[:, None]
-        return 1 - np.einsum("ij,ij->j", errors, errors) - self.total_weight * bias**2
+        return 1 - np.einsum("ij,ij->j", errors, errors) - problem.rows * bias**2
+
+
+def scorer(preparation: Preparation, rows: Sample, factors: Factors) -> Scorer | FactoredScorer:
+    if factors and np.ptp(rows.y):
+        return FactoredScorer(factors.problem(preparation, fitting=False))
+    return Scorer(held_if_small(preparation.rows_of(rows)), Response.of(rows))
 
 
 class Validation:
-    """Each repeat learns its own medians and levels. But whatever it learns, its terms are sums
-    of the rows' verbatim values, gaps and levels, so one factor of those serves every repeat."""
+    """One factor of the validation rows serves every repeat."""
 
     def __init__(self, rows: Sample) -> None:
         self._rows, self.response = rows, Response.of(rows)
 
     def scorer(self, preparation: Preparation) -> Scorer | FactoredScorer:
-        if self._factor is None:
-            return Scorer(held_if_small(preparation.rows_of(self._rows)), self.response)
-        verbatim, problem = self._factor
-        return FactoredScorer(problem, len(self._rows), *preparation.in_terms_of(verbatim))
+        return scorer(preparation, self._rows, self._factors)
 
     @cached_property
-    def _factor(self) -> tuple[Preparation, Problem] | None:
-        if not self.response.is_least_squares or np.isnan(self.response.null_deviance):
-            return None
-        if len(self._rows) < TALL * len(self._rows.columns):
-            return None
-        verbatim = Preparation.verbatim(self._rows)
-        if len(self._rows) < TALL * len(verbatim.terms):
-            return None
-        return verbatim, self.response.problem(verbatim.rows_of(self._rows, fitting=True))
+    def _factors(self) -> Factors:
+        rows = self._rows
+        if not self.response.is_least_squares or len(rows) < TALL * len(rows.columns):
+            return NO_FACTORS
+        verbatim = Verbatim.of(rows)
+        is_tall = len(rows) >= TALL * len(verbatim.terms)
+        return Factors([Block.of(rows, verbatim)] if is_tall else [])

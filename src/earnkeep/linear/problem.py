@@ -53,12 +53,16 @@ class Problem:
             offset, gram = moments(blocks)
             safe = _cholesky_if_safe(gram, blocks, offset)
             factor = _householder(blocks, offset) if safe is None else safe
+        return cls.of_factor(factor, blocks.shift + offset, rows)
+
+    @classmethod
+    def of_factor(cls, factor: np.ndarray, means: np.ndarray, rows: int) -> Self:
+        """`factor` has the inner products of the centred [X y], and is used up."""
         lengths = np.sqrt(np.einsum("ij,ij->j", factor, factor))
         if not np.isfinite(lengths).all():
             raise InputError("the numbers hold NaN or infinity, or are too large to square")
         lengths[lengths == 0] = 1.0
         factor *= 1 / lengths
-        means = blocks.shift + offset
         return cls(
             factor[:, :-1], factor[:, -1], rows, means[:-1], lengths[:-1], means[-1], lengths[-1]
         )

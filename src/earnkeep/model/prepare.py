@@ -1,6 +1,6 @@
 """Columns to terms. Everything here is learned from exactly the rows that a model is fitted on."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby, pairwise
@@ -13,6 +13,7 @@ from earnkeep.data.sample import Sample
 from earnkeep.linear.rows import Levels
 
 CHUNK_CELLS = 2**16  # few enough to stay in the cache through every step
+PROBES = 2**14  # rows
 MANY_LEVELS = 300  # from here on, counting pairs of levels beats multiplying them out
 # Makes a new array with a line of encoded cells for each named column.
 Values = Callable[[Sequence[str]], np.ndarray]
@@ -38,7 +39,13 @@ class Preparation:
     weighted: dict[str, list[int]]  # for each nominal column, the slots that have a term
 
     @classmethod
-    def fit(cls, sample: Sample, min_level_rows: int, max_levels: int) -> Self:
+    def fit(
+        cls, sample: Sample, min_level_rows: int, max_levels: int, no_gaps: Collection[str] = ()
+    ) -> Self:
+        """Columns known to have `no_gaps` are learned from a few of the rows, if they vary there.
+
+        No least-squares fit depends on what these would have learned from the others.
+        """
         # Noise goes in as it is, so there is nothing to learn.
         found = {
             column.name: [Term(column.name, column.name, "value", len(sample))]
@@ -47,9 +54,12 @@ class Preparation:
         }
         weighted = {}
         numbers = [c for c in sample.columns if c.kind not in (Kind.NOISE, *CATEGORIES)]
-        for chunk in _chunks(numbers, len(sample)):
-            values = sample.values([column.name for column in chunk])
-            found.update(_number_terms(chunk, values, min_level_rows))
+        probes = sample.take(slice(None, None, 1 + len(sample) // PROBES))
+        for name, terms in _learned(
+            probes, [c for c in numbers if c.name in no_gaps], min_level_rows
+        ):
+            found |= {name: [terms[0]._replace(rows=len(sample))]} if terms else {}
+        found.update(_learned(sample, [c for c in numbers if c.name not in found], min_level_rows))
         for column in sample.columns:
             if column.kind in CATEGORIES:
                 codes = sample.values([column.name])[0]
@@ -57,50 +67,6 @@ class Preparation:
                 weighted[column.name] = [t.slot for t in found[column.name] if t.slot is not None]
         columns = {column.name: column for column in sample.columns if found[column.name]}
         return cls(columns, [term for name in columns for term in found[name]], weighted)
-
-    @classmethod
-    def verbatim(cls, sample: Sample) -> Self:
-        """Terms that lose nothing of these rows: each value, gap and level that occurs."""
-        terms, weighted = [], {}
-        for column in sample.columns:
-            name, line = column.name, sample.values([column.name])[0]
-            if column.kind in CATEGORIES:
-                weighted[name] = np.unique(slots(column, line)).tolist()
-                terms += [Term(name, name, "level", 0, slot=slot) for slot in weighted[name]]
-                continue
-            present = line[line >= 0] if column.kind is Kind.ORDINAL else line[~np.isnan(line)]
-            origin = float(present[0]) if len(present) else 0.0
-            terms.append(Term(name, name, "value", len(present), origin, origin))
-            if len(present) < len(line):
-                terms.append(Term(name, name, "missing", len(line) - len(present)))
-        return cls({column.name: column for column in sample.columns}, terms, weighted)
-
-    def in_terms_of(self, verbatim: Self) -> tuple[np.ndarray, np.ndarray]:
-        """A matrix and constants that turn the `verbatim` terms of held-out rows into these."""
-        mixture, constants = (
-            np.zeros((len(verbatim.terms), len(self.terms))),
-            np.zeros(len(self.terms)),
-        )
-        places = {(term.column, term.role): at for at, term in enumerate(verbatim.terms)}
-        for at, term in enumerate(self.terms):
-            gap = places.get((term.column, "missing"))
-            if term.role == "value":
-                value = places[term.column, "value"]
-                origin = verbatim.terms[value].centre
-                mixture[value, at], constants[at] = (
-                    1 / term.scale,
-                    (origin - term.centre) / term.scale,
-                )
-                if gap is not None:
-                    mixture[gap, at] = (term.fill - origin) / term.scale
-            elif term.role == "missing":
-                constants[at] = -term.centre / term.scale
-                if gap is not None:
-                    mixture[gap, at] = 1 / term.scale
-        for name, run in self.level_runs:
-            seen, end = verbatim.weighted[name], places[name, "level"] + 1
-            mixture[end - len(seen) : end, run] = self._lookup(name, run, False)[:, seen].T
-        return mixture, constants
 
     def only(self, terms: Iterable[int]) -> Self:
         chosen = [self.terms[term] for term in terms]
@@ -126,7 +92,7 @@ class Preparation:
             prepared[chunk] = self._numbers([self.terms[i] for i in chunk], values)
         for name, run in self.level_runs:
             lookup, codes = (
-                self._lookup(name, run, fitting),
+                self.lookup(name, run, fitting),
                 slots(self.columns[name], values([name])[0]),
             )
             lookup.take(codes, axis=1, out=prepared[run.start : run.stop], mode="wrap")
@@ -172,7 +138,7 @@ class Preparation:
             start = stop
         return runs
 
-    def _lookup(self, name: str, run: range, fitting: bool) -> np.ndarray:
+    def lookup(self, name: str, run: range, fitting: bool) -> np.ndarray:
         """A line for each term of `run`, with its value for each of the column's `slots`."""
         terms = self.terms[run.start : run.stop]
         lookup = np.zeros((len(terms), len(self.columns[name].levels) + 2))
@@ -192,8 +158,9 @@ class Preparation:
         fill, centre, scale = np.array([(t.fill, t.centre, t.scale) for t in terms]).T[..., None]
         if np.isnan(lines.sum()):
             np.copyto(lines, fill, where=np.isnan(lines))
-        if centre.any() or (scale != 1).any():
+        if centre.any():
             lines -= centre
+        if (scale != 1).any():
             lines /= scale
         return lines
 
@@ -242,6 +209,13 @@ def slots(column: Column, codes: np.ndarray) -> np.ndarray:
 def _chunks(items: list[Any], rows: int) -> Iterator[list[Any]]:
     size = max(1, CHUNK_CELLS // max(rows, 1))
     return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def _learned(
+    sample: Sample, columns: list[Column], min_rows: int
+) -> Iterator[tuple[str, list[Term]]]:
+    for chunk in _chunks(columns, len(sample)):
+        yield from _number_terms(chunk, sample.values([c.name for c in chunk]), min_rows)
 
 
 def _number_terms(

@@ -23,7 +23,7 @@ HASH_UP_TO = 2**25
 
 def step(step: Step) -> tuple[str, set[str]]:
     """As `code`, for a job and the methods of `Analysis` behind its results."""
-    methods, made = _methods(), {key[0] for key in step.makes}
+    methods, made = _methods(), {"factored" if k[0] == "shard" else k[0] for k in step.makes}
     # A saved result is a file, so its own code matters only to the step that makes it.
     used, waiting = set[str](), list(made)
     while waiting:

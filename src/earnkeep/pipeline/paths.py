@@ -10,6 +10,7 @@ from earnkeep.catalogue import STUDIES
 
 Key = tuple[str, ...]
 PART = "{rows}/{repeats}"  # the wildcards of a sweep
+FACTORS, NOISE_FACTORS = "factors", "noise_factors"  # the two passes over a tall table
 
 FILES = {
     "synthetic": "synthetic.csv",
@@ -22,6 +23,7 @@ FILES = {
     "schema": "work/schema.json",
     "training": "work/training.f64",
     "noise": "noise.parquet",
+    "shard": "work/factors/{0}/{1}.npz",
     "decision": "decisions/{0}/choice.json decisions/{0}/candidates.csv decisions/{0}/model.json"
     " decisions/{0}/weights.csv decisions/{0}/effects.csv decisions/{0}/examples.csv"
     " decisions/{0}/formula.txt work/decisions/{0}/facts.json",

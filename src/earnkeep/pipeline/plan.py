@@ -97,7 +97,7 @@ class Plan:
         self.rules = [
             Rule(self, name, step)
             for name, dataset in self.datasets.items()
-            for step in steps(dataset)
+            for step in steps(dataset, resources.table_bytes(dataset, self.tables.get(name)))
         ]
 
     def order(self, name: str, step: Step) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def needs(
     """A job's own numbers are known once the table is read, which is before it is submitted."""
 
     def raw() -> int:
-        return _raw_bytes(dataset, table) if step.name == "table" else 0
+        return table_bytes(dataset, table) if step.name == "table" else 0
 
     def mem_mb(wildcards: Any, input: Any, attempt: int) -> int:
         held = TABLES * raw() + _bytes(input)
@@ -55,7 +55,7 @@ def _bytes(names: Any) -> int:
     return sum(path.stat().st_size for path in map(Path, names) if path.is_file())
 
 
-def _raw_bytes(dataset: Dataset, table: Path | None) -> int:
+def table_bytes(dataset: Dataset, table: Path | None) -> int:
     """A guess at the table's size in memory."""
     if table is None:
         return 100 * dataset.synthetic.rows if dataset.synthetic else 0
@@ -65,7 +65,7 @@ def _raw_bytes(dataset: Dataset, table: Path | None) -> int:
 def _unpacked(file: Path) -> int:
     size = file.stat().st_size
     if file.suffix.lower() in (".csv", ".tsv", ".txt"):
-        return 2 * size
+        return size
     with suppress(OSError, ValueError):  # the job itself says what is wrong with the file
         if is_parquet(file):
             from pyarrow.parquet import read_metadata

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from earnkeep.analysis import Analysis
-from earnkeep.catalogue import Part
+from earnkeep.catalogue import Part, Shard
 from earnkeep.config import Dataset
 from earnkeep.pipeline import files, paths
 from earnkeep.pipeline.paths import Key
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from earnkeep.data.sample import Line
+    from earnkeep.selection.factors import Block
 
 T = TypeVar("T")
 LAYOUTS = {"training": "layout", "test_sample": "test_layout"}  # of each sample
@@ -51,7 +52,7 @@ class SavedAnalysis(Analysis):
         self, source: Path, settings: Dataset, name: str, reads: list[Key], makes: list[Key]
     ) -> None:
         super().__init__(source, settings, name)
-        self._reads, self._makes = set(reads), makes
+        self._reads, self._makes = dict.fromkeys(reads), makes
 
     def _obtain(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
         key = tuple(map(str, key))
@@ -70,6 +71,14 @@ class SavedAnalysis(Analysis):
         from earnkeep.pipeline import store
 
         return store.map_noise(self._file("noise"), layout["noise_row"].to_numpy())
+
+    def factored(self, with_noise: bool, shard: Shard) -> list[Block]:
+        from earnkeep.pipeline.factor_files import read_blocks
+
+        saved = [self._file(*key) for key in self._reads if key[0] == "shard"]
+        if not saved:
+            return super().factored(with_noise, shard)
+        return [block for path in saved for block in read_blocks(path)]
 
     def _load(self, key: Key) -> Any:
         parts = self._files(*key)
@@ -109,6 +118,13 @@ class SavedAnalysis(Analysis):
         path, *others = parts.values()
         if name in ("noise", *LAYOUTS, *LAYOUTS.values()):
             return self._save_rows(name, path)
+        if name == "shard":
+            from earnkeep.pipeline.factor_files import write_blocks
+
+            kind, shard = arguments
+            return write_blocks(
+                path, self.factored(kind == paths.NOISE_FACTORS, Shard.named(shard))
+            )
         if name.endswith("_part"):
             return _write_part(path, getattr(self, name)(Part.named(*arguments)))
         found = getattr(self, name)(*arguments) if arguments else getattr(self, name)

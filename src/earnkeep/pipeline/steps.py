@@ -5,12 +5,14 @@ should be cached apart. A step that reads a result or a setting which it does no
 so nothing can change unnoticed.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from earnkeep import catalogue
+from earnkeep.catalogue import Part, Shard
 from earnkeep.config import Columns, Dataset, Method
-from earnkeep.pipeline.paths import PART, Key
+from earnkeep.pipeline.paths import FACTORS, NOISE_FACTORS, PART, Key
 
 COLUMNS, METHOD = tuple(Columns.model_fields), tuple(Method.model_fields)
 PREPARATION = ("min_level_rows", "max_levels", "whole_columns", "subset_nodes")
@@ -40,9 +42,12 @@ class Step(NamedTuple):
         return PART in self.makes[0]
 
 
-def steps(dataset: Dataset) -> list[Step]:
+def steps(dataset: Dataset, table_bytes: int = 0) -> list[Step]:
     """Each comes after those whose results it reads."""
-    computing = [*_table(dataset), *_answer(dataset), *_lessons(dataset)]
+    count = math.ceil(table_bytes / 1e6 / dataset.megabytes_per_job)
+    # A pass that is not cut is made by the job that needs it.
+    shards = [Shard(number, count) for number in range(1, count + 1) if count > 1]
+    computing = [*_table(dataset), *_answer(dataset, shards), *_lessons(dataset, shards)]
     return [*computing, *_figures(dataset), _report(dataset)]
 
 
@@ -57,7 +62,20 @@ def _table(dataset: Dataset) -> Iterator[Step]:
     yield Step("noise", _keys("noise"), _keys("split_study"), noise, priority=2)
 
 
-def _answer(dataset: Dataset) -> Iterator[Step]:
+def _factoring(kind: str, shards: list[Shard], reads: list[Key]) -> list[Step]:
+    return [
+        Step(
+            f"{kind}_{s.number}",
+            [("shard", kind, str(s))],
+            reads,
+            ["split", *PREPARATION],
+            priority=3,
+        )
+        for s in shards
+    ]
+
+
+def _answer(dataset: Dataset, shards: list[Shard]) -> Iterator[Step]:
     decisions = catalogue.decisions(dataset)
     others = [name for name in dataset.decisions if name != "main"]
     noise = {name: _keys("noise") if d.noise else [] for name, d in dataset.decisions.items()}
@@ -73,10 +91,11 @@ def _answer(dataset: Dataset) -> Iterator[Step]:
     for name in others:
         reads = _keys(*TRAINING, "habits") + noise[name]
         yield Step(f"decide_{name}", [("decision", name)], reads, [f"decisions.{name}", *DECIDING])
+    yield from (factoring := _factoring(FACTORS, shards, _keys(*TRAINING)))
     yield Step(
         "studies",
         _keys("baselines") + _studies("scores", "twins"),
-        _keys(*TRAINING, "habits"),
+        _keys(*TRAINING, "habits") + [step.makes[0] for step in factoring],
         ["read", "score", "twins", "halves", "thresholds.twin", *METHOD],
         priority=3,  # `score` waits for it
     )
@@ -96,14 +115,17 @@ def _answer(dataset: Dataset) -> Iterator[Step]:
         yield Step("offers", _studies("offers"), parts, ["offers", *PARTS], is_local=True)
 
 
-def _lessons(dataset: Dataset) -> Iterator[Step]:
+def _lessons(dataset: Dataset, shards: list[Shard]) -> Iterator[Step]:
     if dataset.ladder:
         settings = ["ladder", "junk", "noise_bar", *SAMPLING]
         yield Step("ladder", _studies(*LADDER), _keys(*TRAINING), settings)
     sweeping = ["selectors", "curve_terms", "base", "noise.counts", "leak", *SWEEPING]
-    yield Step(
-        "sweep_part", [("sweep_part", PART)], _keys(*TRAINING, "noise"), sweeping, priority=2
-    )
+    reads = _keys(*TRAINING, "noise")
+    yield Step("sweep_part", [("sweep_part", PART)], reads, sweeping, priority=2)
+    if shards and "all" in dataset.rows:  # Snakemake prefers the rule without wildcards
+        yield from (factoring := _factoring(NOISE_FACTORS, shards, reads))
+        whole, factors = ("sweep_part", str(Part(None, range(1)))), [s.makes[0] for s in factoring]
+        yield Step("sweep_all", [whole], reads + factors, sweeping, priority=2)
     parts = _keys("noise") + _parts("sweep_part", dataset)
     gathering = ["noise.tolerable_cost", *PARTS]
     yield Step("sweeps", _studies(*SWEEPS), parts, gathering, is_local=True, priority=2)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ROW = "row"
+DENSE_ROWS = 2000
 PAGE_HEADER_BYTES = 32  # one takes about 20, so a second page would show
 
 
@@ -79,9 +81,18 @@ class MappedLine(NamedTuple):
 
     def take(self, rows: np.ndarray, /, *, out: Any = None, mode: Any = None) -> np.ndarray:
         stored = self.rows.take(rows)
+        if len(rows) >= DENSE_ROWS and np.ptp(stored) < 8 * len(rows):
+            low = stored.min()
+            return self._stretch(low, stored.max() + 1).take(stored - low, out=out, mode="wrap")
         places = self.origins.take(stored // self.height)
         places += 8 * stored
         return np.positive(self.from_any_byte[places], out=out)
+
+    def _stretch(self, start: int, stop: int) -> np.ndarray:
+        """To copy neighbouring rows is far quicker than to pick out each."""
+        cuts = [start, *range((start // self.height + 1) * self.height, stop, self.height), stop]
+        ends = (self.origins[a // self.height] + 8 * np.array([a, b]) for a, b in pairwise(cuts))
+        return np.concatenate([self.from_any_byte[first:last:8] for first, last in ends])
 
 
 def write_lines(path: str, lines: Iterable[Sequence[float] | np.ndarray]) -> None:

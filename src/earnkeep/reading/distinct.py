@@ -66,11 +66,15 @@ class Distinct:
         found = np.flatnonzero(np.array([cell in wanted for cell in self._cells])[self._codes])
         return found if self._rows is None else found[np.isin(found, self._rows, kind="table")]
 
+    def examples(self, cells: Iterable[Cell]) -> list[str]:
+        """These cells, or some of them, as the file spells them."""
+        return sorted(map(spell, cells))
+
     def spread(self, values: Mapping[Cell, Any], dtype: str) -> Array:
         """The whole column, given the value of each cell. Any other cell is a gap."""
         distinct = pd.Series([values.get(cell) for cell in self._cells], dtype=dtype)
         return (distinct.array if dtype == "str" else distinct.to_numpy()).take(self._codes)
 
     def refusal(self, cell: Cell, problem: str) -> InputError:
-        row = self.positions([cell])[0] + 1
-        return InputError(f"column {self.name!r}, data row {row}: {spell(cell)[:60]!r} {problem}")
+        row, text = self.positions([cell])[0] + 1, self.examples([cell])[0]
+        return InputError(f"column {self.name!r}, data row {row}: {text[:60]!r} {problem}")

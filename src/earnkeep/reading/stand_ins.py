@@ -7,7 +7,7 @@ stand-in turns out to mean is then carried over to each of them, by Arrow.
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -157,6 +157,10 @@ class StoodIn(Distinct):
             share = VERBATIM / len(self._own) + 20 * len(cells.filter(is_odd).unique()) / len(cells)
             is_odd[:: max(int(1 / share), 1)] = True
             yield pc.if_else(is_odd, cells, theirs)
+
+    def examples(self, cells: Iterable[Cell]) -> list[str]:
+        rows = self.positions(cells)[:STRETCH_ROWS].tolist()
+        return list(dict.fromkeys(tidy(self._own[row].as_py()) for row in rows))
 
     def spread(self, values: Mapping[Cell, Any], dtype: str) -> Array:
         theirs = super().spread(values, dtype)

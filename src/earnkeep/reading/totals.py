@@ -129,7 +129,7 @@ def _summarises(filled: Filled) -> bool:
             return True
         if is_sum or min(abs(value - column.mean()), abs(value - np.median(column))) <= rounding:
             chances.append(np.mean(np.abs(column - value) <= rounding))
-    return 2 * len(chances) > numbers and math.prod(chances) < 0.02
+    return 2 * len(chances) > numbers and bool(math.prod(chances) < 0.02)
 
 
 def _decimals(value: float) -> int:
@@ -138,7 +138,7 @@ def _decimals(value: float) -> int:
 
 def _dwarfs(filled: Filled) -> bool:
     large = [value > max(2 * np.abs(column).max(), column.sum() / 2) for value, column in filled]
-    return bool(2 * sum(large) > len(large))
+    return 2 * sum(large) > len(large)
 
 
 def refuse_unlabelled(table: pd.DataFrame) -> None:

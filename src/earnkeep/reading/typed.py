@@ -185,7 +185,7 @@ def _remarks_on(column: Distinct, reading: Reading) -> list[Remark]:
         ("short_years", reading.short_years, f"years from {first_year} to {first_year + 99}"),
     ]
     return [
-        remark(kind, column.name, column.positions(cells), sorted(map(spell, cells)), became)
+        remark(kind, column.name, column.positions(cells), column.examples(cells), became)
         for kind, noted, became in found
         if (cells := [cell for cell in noted if cell in column.counts])
     ]

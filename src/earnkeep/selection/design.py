@@ -61,9 +61,9 @@ class Design:
         return replace(design, groups=groups, times=times)
 
     @classmethod
-    def responding(cls, X: Rows, response: Response) -> Self:
-        """Each column of X as a block, for independent rows."""
-        design = cls(X, response.y, response.problem(X), Blocks.singles(X.shape[1]))
+    def responding(cls, X: Rows, response: Response, problem: Problem | None = None) -> Self:
+        """Each column of X as a block, for independent rows. Their `problem` may be at hand."""
+        design = cls(X, response.y, problem or response.problem(X), Blocks.singles(X.shape[1]))
         return replace(
             design, family=response.family, weights=response.weights, offset=response.offset
         )

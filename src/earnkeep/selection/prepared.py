@@ -12,6 +12,7 @@ from earnkeep.linear.blocks import Blocks
 from earnkeep.linear.rows import Rows, held_if_small, only
 from earnkeep.model.prepare import Preparation
 from earnkeep.selection.design import Design, Search
+from earnkeep.selection.factors import NO_FACTORS, Factors
 from earnkeep.selection.response import Response
 
 
@@ -22,15 +23,17 @@ class Prepared:
     design: Design  # a block for each of `preparation.columns`
 
     @classmethod
-    def of(cls, sample: Sample, method: Method, *, keep: bool = True) -> Self:
-        """With `keep` false, no column is forced into the models."""
+    def of(
+        cls, sample: Sample, method: Method, factors: Factors = NO_FACTORS, *, keep: bool = True
+    ) -> Self:
+        """`factors` of these rows spare a pass over them. Without `keep`, no column is forced in."""
         sample = with_weight(sample).in_file_order()
-        preparation = Preparation.fit(sample, method.min_level_rows, method.max_levels)
-        X = preparation.rows_of(sample, fitting=True)
+        limits = method.min_level_rows, method.max_levels
+        preparation = Preparation.fit(sample, *limits, factors.without_gaps())
         forced = sample.schema.keep if keep else []
         structure = sample.structure
         design = replace(
-            Design.responding(X if X.levels() else held_if_small(X), Response.of(sample)),
+            design_of(preparation, sample, factors),
             blocks=Blocks.by_label(preparation.owners),
             kept=tuple(block for block, name in enumerate(preparation.columns) if name in forced),
             groups=structure.groups,
@@ -72,6 +75,15 @@ class Prepared:
         return noise[self.preparation.owners[design.blocks.starts[:-1]]]
 
 
+def design_of(preparation: Preparation, sample: Sample, factors: Factors) -> Design:
+    X, response = preparation.rows_of(sample, fitting=True), Response.of(sample)
+    if factors:
+        return Design.responding(X, response, factors.problem(preparation))
+    return Design.responding(X if X.levels() else held_if_small(X), response)
+
+
 def with_weight(sample: Sample) -> Sample:
     """Without the rows of weight zero, from which nothing may be learned."""
-    return sample if sample.weights is None else sample.take(np.flatnonzero(sample.weights))
+    if sample.weights is None or sample.weights.all():
+        return sample
+    return sample.take(np.flatnonzero(sample.weights))

@@ -13,7 +13,8 @@ from earnkeep.selection.screened.ridge import Ridge
 from earnkeep.selection.screened.target import ScaledTarget
 from earnkeep.selection.screened.terms import Terms
 
-STEPS = 3  # from so good a start
+STEPS = 3  # of Newton's method, from so good a start
+SWEEPS = 25  # of backfitting, which need no rows
 
 
 def on_all_rows(fit: Ridge, sample: Sample, fixed: Collection[Feature]) -> Iterator[Ridge]:
@@ -26,10 +27,11 @@ def on_all_rows(fit: Ridge, sample: Sample, fixed: Collection[Feature]) -> Itera
     target = replace(ScaledTarget.of(sample, fit.target.is_tamed), **scaled)
     found = fit.starting({again[feature]: v for feature, v in fit.variances.items()})
     fixed, steps = [again[feature] for feature in fixed if feature in again], list[Solution]([fit])
-    is_exact = target.family.is_least_squares and len(found.counted) < 2
-    for _ in range(1 if is_exact else STEPS):
-        equations = (block.equations() for block in _blocks(found, steps, sample, target))
-        steps.append(found := reduce(add, equations).solve(found, fixed))
+    for _ in range(1 if target.family.is_least_squares else STEPS):
+        equations = reduce(add, map(Ridge.equations, _blocks(found, steps, sample, target)))
+        for _ in range(SWEEPS if len(found.counted) > 1 else 1):
+            found = equations.solve(found, fixed)
+        steps.append(found)
     return _blocks(found, [found], sample, target)
 
 

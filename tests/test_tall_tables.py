@@ -1,0 +1,163 @@
+"""A tall table is worked on in blocks, and gives what the whole of it would."""
+
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from runs import Folder, differing
+from sklearn.linear_model import LinearRegression
+
+from earnkeep import analyze, scratch
+from earnkeep.catalogue import Shard
+from earnkeep.data.resample import Structure
+from earnkeep.model.saved import from_json
+from earnkeep.selection import factors
+from earnkeep.selection.prepared import Prepared
+
+ROWS = 90_000  # more training rows than one block of any kind holds
+FEW_NOISE = {"noise": {"columns": 4, "counts": [4]}}
+
+
+def sales(rows=ROWS, seed=0):
+    """Sorted by a column, so that no block of rows is like another."""
+    random = np.random.default_rng(seed)
+    X, shop = random.normal(size=(3, rows)), random.zipf(1.3, rows) % 300
+    table = pd.DataFrame({"price": np.sort(X[0]), "size": X[1], "junk": X[2]})
+    table["clock"] = 1.7e9 + random.integers(100, size=rows)
+    table["clock_twice"] = 2 * table["clock"]
+    table["shop"] = np.char.add("near ", shop.astype(str))
+    table["late"] = np.where(np.arange(rows) > 0.9 * rows, "new", "old")
+    table["w"] = random.lognormal(0, 0.5, rows) * (1 + 3 * (table["price"] > 1))
+    signal = table["price"] + X[1] / 2 + random.normal(size=300)[shop] / 2
+    table["size"] = table["size"].mask((random.random(rows) < 0.2) & (table["price"] > 0))
+    return table.assign(y=signal + random.normal(size=rows))
+
+
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_stacked_factors_are_the_factor_of_the_rows(weight):
+    table = sales()
+    found = analyze(pd.concat([table, table[::20]]), "y", weight=weight, max_levels=20, **FEW_NOISE)
+    training, plain, noisy = found.training, found.factors(False), found.factors(True)
+    assert len(training.distinct()) < len(training)
+    for rows, own in (
+        (training.distinct(), plain.of_set("distinct")),
+        (training.fit_rows(), plain.of_set("fit")),
+        (found.with_noise.fit_rows(), noisy.of_set("fit")),
+    ):
+        assert len(own.blocks) > 1
+        prepared = Prepared.of(rows, found.settings, own)
+        ours, X, y = prepared.design.problem, prepared.design.X[:], prepared.sample.y
+        whole = np.cov(np.column_stack([X, y]).T, aweights=prepared.sample.weights, ddof=0)
+        root = np.column_stack([ours.terms * ours.lengths, ours.target * ours.target_length])
+        np.testing.assert_allclose(root.T @ root / len(rows), whole, atol=1e-10)
+        means = np.average(X, axis=0, weights=prepared.sample.weights)
+        np.testing.assert_allclose(ours.means, means, atol=1e-10)
+        assert np.linalg.matrix_rank(ours.terms, 1e-9) == np.linalg.matrix_rank(X - means, 1e-6)
+
+
+def test_the_studies_are_the_same_with_and_without_factors(monkeypatch):
+    def tables():
+        found = analyze(sales(), "y", rows="all", drop=["clock_twice"], max_levels=20, **FEW_NOISE)
+        studies = ("k_curve", "noise_cost", "leak", "scores")
+        ridge = from_json(found.baselines.ridge).predict(found.test)[["prediction"]]
+        return [found.study(name).tables[name] for name in studies] + [ridge]
+
+    stacked = tables()
+    monkeypatch.setattr(factors, "BLOCK_ROWS", ROWS)
+    for ours, plain in zip(stacked, tables(), strict=True):
+        pd.testing.assert_frame_equal(ours, plain, rtol=1e-7, atol=1e-10)
+
+
+def test_the_jobs_share_out_every_block_once():
+    blocks = [slice(at, at + 1) for at in range(7)]
+    for count in (1, 2, 7, 9):
+        shares = (Shard(number, count).share_of(blocks) for number in range(1, count + 1))
+        assert [block for share in shares for block in share] == blocks
+
+
+def test_a_pass_that_is_cut_into_jobs_gives_the_same_bytes(tmp_path):
+    table = sales().drop(columns=["shop", "clock", "clock_twice"]).round(4)
+    folder = Folder.new(tmp_path, table)
+    dataset = {"target": "y", "offers": {}, "decisions": {}, "examples": []}
+    folder.configure(lambda config: config["datasets"]["homes"].update(dataset, rows=[100, "all"]))
+    targets = "only_k_curve", "only_scores", "-j2"
+    folder.run(*targets)
+    whole = folder.products()
+    folder.configure(lambda config: config.update(megabytes_per_job=2))
+    planned = folder.planned(*targets)
+    assert {"factors_1", "factors_2", "noise_factors_1", "noise_factors_2"} < planned.keys()
+    assert "table" not in planned
+    assert "sweep_part" not in planned
+    folder.run(*targets)
+    assert all("/work/factors/" in name for name in differing(whole, folder.products()))
+
+
+def test_the_fit_to_all_rows_is_least_squares_with_two_sets_of_counted_levels():
+    random = np.random.default_rng(0)
+    first = np.sort(random.integers(60, size=ROWS))
+    second, x = (first + random.integers(25, size=ROWS)) % 50, random.normal(size=ROWS)
+    y = x + random.normal(size=60)[first] + random.normal(size=50)[second]
+    table = pd.DataFrame({"first": first, "second": second, "x": x})
+    table["y"] = y + random.uniform(-1, 1, ROWS)
+    found = analyze(table, "y", nominal=["first", "second"], shapes=[], study_rows=3000)
+    X = pd.get_dummies(table.drop(columns="y"), columns=["first", "second"], dtype=float)
+    rows = found.frame.index
+    expected = LinearRegression().fit(X.loc[rows], table["y"][rows]).predict(X)
+    # The sample alone would miss by 0.1.
+    assert np.std(found.model.predict(table)["prediction"] - expected) < 0.004
+
+
+@pytest.mark.parametrize("family", ["binary", "count"])
+def test_iterated_fits_to_all_rows_are_those_of_statsmodels(family):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(np.sort(random.normal(size=(ROWS, 1)), axis=0), columns=["a"])
+    table["b"] = random.normal(size=ROWS)
+    odds = np.exp(0.5 * table["a"] - 0.3 * table["b"] - 1)
+    table["y"] = (
+        random.poisson(odds) if family == "count" else random.random(ROWS) < odds / (1 + odds)
+    )
+    found = analyze(table.astype(float), "y", family=family, shapes=[], study_rows=3000)
+    X, kind = sm.add_constant(table[["a", "b"]]), {"count": "Poisson", "binary": "Binomial"}[family]
+    rows = found.frame.index
+    expected = sm.GLM(found.frame["y"], X.loc[rows], getattr(sm.families, kind)()).fit().predict(X)
+    every = from_json(found.baselines.models["all_columns"])
+    np.testing.assert_allclose(every.predict(table)["prediction"], expected, rtol=5e-5)
+    # A count's few largest residuals are pulled in.
+    assert np.median(abs(found.model.predict(table)["prediction"] / expected - 1)) < 0.005
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_table_on_disk_is_the_same_and_takes_far_less_memory(tmp_path, monkeypatch, suffix):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40_000, 60))).add_prefix("x")
+    table = table.round(3).assign(town=["Ash", None, "Elm", "Yew"] * 10_000).astype({"x1": "f4"})
+    table.loc[::9, "x0"] = np.nan
+    getattr(table, f"to_{suffix}")(path := tmp_path / f"t.{suffix}", index=False)
+    held = analyze(path, "x0").training
+    monkeypatch.setattr(scratch, "HELD_BYTES", 0)
+    tracemalloc.start()
+    mapped = analyze(path, "x0").training
+    size = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert size < 8 * table.size / 5
+    assert mapped.schema == held.schema
+    names = [column.name for column in held.columns]
+    np.testing.assert_array_equal(mapped.values(names), held.values(names))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_draw_is_the_start_of_the_order_in_which_rows_are_held_out(seed):
+    random = np.random.default_rng(seed)
+    groups = random.integers(90, size=400) * 3 if seed % 2 else None
+    structure = Structure(400, groups, strata=random.random(400) < 0.2 if seed % 3 else None)
+    rest, held = structure.hold_out(0.3, seed)
+    count = int(random.integers(1, 400))
+    assert structure.draw(count, seed).tolist() == [*held, *rest][:count]
+
+
+@pytest.mark.parametrize(("copies", "kind"), [(1, "identifier"), (3, "nominal")])
+def test_a_sample_of_a_long_column_tells_names_from_levels(copies, kind):
+    names = np.char.add("no. ", (np.random.default_rng(0).permutation(ROWS) // copies).astype(str))
+    table = sales()[["price", "y"]].assign(name=names)
+    assert analyze(table, "y").schema.columns[-1].kind == kind

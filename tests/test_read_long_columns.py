@@ -1,4 +1,4 @@
-"""A long file is parsed in pieces, and a long column judged by stand-ins. Neither changes a cell."""
+"""Long files are parsed in pieces, and long columns judged by stand-ins. No cell changes."""
 
 import numpy as np
 import pandas as pd

@@ -513,7 +513,13 @@ class Analysis:
     def provenance(self) -> dict[str, Any]:
         from earnkeep.provenance import provenance
 
-        return provenance(self.settings, self.source if isinstance(self.source, Path) else None)
+        table = self.source if isinstance(self.source, Path) else None
+        return provenance(self.settings, table, self.checksum() if table else None)
+
+    def checksum(self) -> str:
+        from earnkeep.provenance import sha256
+
+        return sha256(self.source)
 
     @result
     def answer(self) -> Answer:

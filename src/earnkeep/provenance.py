@@ -29,11 +29,11 @@ LIBRARIES = {
 }
 
 
-def provenance(settings: Dataset, table: Path | None) -> dict[str, Any]:
+def provenance(settings: Dataset, table: Path | None, checksum: str | None) -> dict[str, Any]:
     distributions = sorted({"earnkeep", "snakemake", *LIBRARIES.values()})
     return {
         "config": settings.model_dump(),
-        "inputs": {settings.path or str(table): {"sha256": sha256(table)}} if table else {},
+        "inputs": {settings.path or str(table): {"sha256": checksum}} if table else {},
         "versions": {"python": platform.python_version()} | {d: version(d) for d in distributions},
     }
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from earnkeep.data.column import Column
 from earnkeep.data.sample import Sample
-from earnkeep.model.axes import Knots, Levels
+from earnkeep.model.axes import Knots, Levels, pieces
 from earnkeep.model.effect import Effect
 from earnkeep.model.fitted import Model
 from earnkeep.model.links import LOG, LOGIT
@@ -60,7 +60,7 @@ def _pieces(effect: Effect, values: np.ndarray, column: Column) -> Iterator[Row]
     if effect.shape == "line":
         yield axis.name, slopes[0] * spread, slopes[0], len(present), "value"
     elif effect.shape != "gaps":
-        counts = np.bincount(np.searchsorted(axis.points[1:-1], present), minlength=len(slopes))
+        counts = np.bincount(pieces(axis.points[1:-1], present), minlength=len(slopes))
         for (low, high), slope, rows in zip(pairwise(axis.points), slopes, counts, strict=True):
             yield f"{axis.name} from {low:.6g} to {high:.6g}", slope * spread, slope, rows, "value"
     if len(present) == len(values):

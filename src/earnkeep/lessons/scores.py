@@ -10,7 +10,7 @@ from earnkeep.errors import LeftOut
 from earnkeep.lessons.scope import need_least_squares
 from earnkeep.linear.removals import Removals
 from earnkeep.selection.alone import alone
-from earnkeep.selection.factors import Factors
+from earnkeep.selection.factors import NO_FACTORS, Factors
 from earnkeep.selection.prepared import Prepared
 from earnkeep.study import Study, study
 
@@ -25,7 +25,7 @@ class Facts(TypedDict):
 
 
 @study(scores="term column r f p rank r2 adds column_adds")
-def scores(training: Sample, settings: Method, factors: Factors) -> Study:
+def scores(training: Sample, settings: Method, factors: Factors = NO_FACTORS) -> Study:
     need_least_squares(training)
     prepared = Prepared.of(training.fit_rows(), settings, factors.of_set("fit"))
     problem, blocks = prepared.design.problem, prepared.design.blocks

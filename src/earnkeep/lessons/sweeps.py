@@ -10,7 +10,7 @@ from earnkeep.lessons import k_curve, leak, noise_cost
 from earnkeep.lessons.repeat import Columns, Repeat, table_of
 from earnkeep.lessons.validation import Validation
 from earnkeep.selection import sweep
-from earnkeep.selection.factors import Factors
+from earnkeep.selection.factors import NO_FACTORS, Factors
 from earnkeep.selection.prepared import with_weight
 from earnkeep.study import Study
 
@@ -31,7 +31,7 @@ def row_sets(training: Sample, settings: Settings) -> dict[str, Sample]:
 
 
 def sweep_part(
-    training: Sample, part: Part, base: list[str], settings: Settings, factors: Factors
+    training: Sample, part: Part, base: list[str], settings: Settings, factors: Factors = NO_FACTORS
 ) -> dict[str, Study]:
     """Each sweep's part, by its name. `training` comes with the noise columns."""
     found: dict[str, list[Columns]] = {name: [] for name in SWEEPS}

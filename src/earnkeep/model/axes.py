@@ -16,6 +16,7 @@ from earnkeep.data.column import Column, labels
 Cells = Mapping[str, np.ndarray]  # by column, as `Column.encode` gives them
 Part = Literal["", "code", "weekday", "season", "hour"]
 
+FEW_EDGES, MANY_VALUES = 64, 3000
 YEAR = 365.2425
 WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 THURSDAY = 3  # 1 January 1970, where Monday is 0
@@ -24,6 +25,16 @@ PARTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "season": lambda days: days % YEAR,
     "hour": lambda days: days % 1 * 24,
 }
+
+
+def pieces(edges: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """How many of the rising `edges` lie below each value. To count a few beats a search."""
+    if len(edges) > FEW_EDGES or len(values) < MANY_VALUES:
+        return np.searchsorted(edges, values)
+    count = np.zeros(len(values), np.uint8)
+    for edge in edges:
+        count += (values > edge).view(np.uint8)
+    return count.astype(np.intp)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +98,7 @@ class Knots(Axis):
     goes_on: bool = False
 
     def nearest(self, values: np.ndarray) -> np.ndarray:
-        slots = np.searchsorted((self.points[1:] + self.points[:-1]) / 2, values)
+        slots = pieces((self.points[1:] + self.points[:-1]) / 2, values)
         return np.where(np.isnan(values), self.gap, slots)
 
     def lookup(self, table: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -98,7 +109,7 @@ class Knots(Axis):
             found = slopes * (inside - knots[0])
             found += table[..., :1]
         else:
-            piece = np.searchsorted(knots[1:-1], inside)
+            piece = pieces(knots[1:-1], inside)
             found = slopes.take(piece, axis=-1)
             found *= inside - knots[piece]
             found += table.take(piece, axis=-1)

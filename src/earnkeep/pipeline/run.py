@@ -4,6 +4,7 @@ import atexit
 import re
 import signal
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -63,6 +64,9 @@ class Run:
     def finish(self) -> None:
         """Give the answer for each dataset that is now built whole."""
         self._console.end_bar()
+        for thread in threading.enumerate():  # the scheduler's would hold up the exit for a second
+            if isinstance(thread, threading.Timer):
+                thread.cancel()
         for rule in self.plan.rules:
             rule.sign_touched()
         self.plan.drop_stale()

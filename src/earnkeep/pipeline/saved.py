@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from earnkeep.selection.factors import Block
 
 T = TypeVar("T")
+TALLEST = ("training",)
 LAYOUTS = {"training": "layout", "test_sample": "test_layout"}  # of each sample
 
 
@@ -110,8 +112,19 @@ class SavedAnalysis(Analysis):
         return Stored(parts) if len(parts) > 1 else files.read(self._file(*key))
 
     def save(self) -> None:
-        for key in self._makes:
-            self._save(key)
+        """What takes long in a large table, and needs no other result, has a thread of its own."""
+        with ThreadPoolExecutor(1) as beside:
+            if ("provenance",) in self._makes:
+                self._checksum = beside.submit(super().checksum)
+            apart = {key: beside.submit(self._save, key) for key in self._makes if key == TALLEST}
+            for key in self._makes:
+                if key not in apart:
+                    self._save(key)
+            for future in apart.values():
+                future.result()
+
+    def checksum(self) -> str:
+        return self._checksum.result()
 
     def _save(self, key: Key) -> None:
         (name, *arguments), parts = key, paths.of(self.name, key)

@@ -153,7 +153,7 @@ def _report(dataset: Dataset) -> Step:
     reads = _keys("baselines", "remarks", "target", "test_layout") + _studies(*studies)
     reads += [("decision", name) for name in catalogue.decisions(dataset)]
     reads += [("figure", f, t) for f in catalogue.figures(dataset) for t in dataset.figures.themes]
-    makes = _studies(*catalogue.WARNINGS) + _keys("metrics", "provenance", "page", "summary")
+    makes = _studies(*catalogue.WARNINGS) + _keys("metrics", "summary", "provenance", "page")
     return Step("report", makes, reads, list(Dataset.model_fields), is_local=True)
 
 

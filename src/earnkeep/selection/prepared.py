@@ -26,7 +26,7 @@ class Prepared:
     def of(
         cls, sample: Sample, method: Method, factors: Factors = NO_FACTORS, *, keep: bool = True
     ) -> Self:
-        """`factors` of these rows spare a pass over them. Without `keep`, no column is forced in."""
+        """`factors` of these rows spare a pass over them. Without `keep`, no column is forced."""
         sample = with_weight(sample).in_file_order()
         limits = method.min_level_rows, method.max_levels
         preparation = Preparation.fit(sample, *limits, factors.without_gaps())

@@ -1,6 +1,7 @@
 """The features worth a trial in the next round, found by cheap scores on the residuals."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,12 @@ from earnkeep.selection.screened.ridge import Ridge
 from earnkeep.selection.screened.survey import Survey
 
 MOST_STRAIGHT_TERMS, MOST_CURVES = 600, 24
-WAVES = 10
+FREQUENCIES = np.arange(1, 11)
+
+
+@lru_cache(2)
+def _waves(rows: int) -> np.ndarray:
+    return np.cos(np.pi * (np.arange(rows)[:, None] + 0.5) / rows * FREQUENCIES)
 
 
 class Candidates:
@@ -61,10 +67,8 @@ class Candidates:
     def curves(self) -> list[Feature]:
         """Scored by slow waves along each column's order, and with them the parts of dates."""
         survey, rows = self.survey, len(self.scores)
-        frequencies = np.arange(1, WAVES + 1)
-        waves = np.cos(np.pi * (np.arange(rows)[:, None] + 0.5) / rows * frequencies)
-        gains = np.square(self.scores[survey.order] @ waves) / (self.weights.sum() / 2)
-        shares = 1 / frequencies
+        gains = np.square(self.scores.take(survey.order) @ _waves(rows)) / (self.weights.sum() / 2)
+        shares = 1 / FREQUENCIES
         evidence = self.evidence(gains @ shares, shares.sum(), shares @ shares)
         is_kept = np.isin(survey.numbers, self.fit.columns)
         hopeful = self.has_line & (evidence > np.where(is_kept, 0, 1))

@@ -11,6 +11,7 @@ from earnkeep.selection.screened.trial import VARIANCES, Trial
 
 COARSE = VARIANCES[6::4]
 MOST_IN_A_TEAM = 300
+FEW_LINES = 4  # are quicker one by one, since a product of matrices first copies them
 
 
 class Growth:
@@ -129,7 +130,11 @@ class Growth:
                 np.vstack([held, np.empty((self._rank, held.shape[1]))])
                 for held in (self._directions, self._overlaps)
             )
-        products = np.vstack([directions, residual]) @ self.offered.T
+        lines = np.vstack([directions, residual])
+        if len(lines) > FEW_LINES:
+            products = lines @ self.offered.T
+        else:
+            products = np.array([self.offered @ line for line in lines])
         self._directions[start : self._rank] = directions
         self._overlaps[start : self._rank], self.slopes = products[:-1], products[-1]
         self.lengths = np.maximum(self.lengths - np.square(products[:-1]).sum(axis=0), 0)

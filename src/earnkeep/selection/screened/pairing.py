@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import Literal
 
 import numpy as np
 
@@ -15,19 +14,23 @@ from earnkeep.selection.screened.survey import Survey
 MOST_PAIRS, FORMS_A_PAIR = 24, 2
 STRONGEST = 10  # kept effects, among which pairs may bend
 MOST_STRAIGHT_TERMS, MOST_LEVELS = 160, 12
-Form = Literal["straight", "effect", "smooth"]
 
 
 def pairs(candidates: Candidates, straight: Collection[Feature]) -> list[Feature]:
     """Products of two straight sides, also of columns that are useless alone, or of two others."""
     fit = candidates.fit
-    found = [*_of_effects(candidates.survey, fit), *_of_straight(straight, fit.columns)]
-    sides, is_straight = [side for _, side in found], np.array([f == "straight" for f, _ in found])
+    bent, lines = (
+        list(_of_effects(candidates.survey, fit)),
+        list(_of_straight(straight, fit.columns)),
+    )
+    sides = bent + [Side(feature.axes[0], feature.bases[0]) for feature in lines]
+    is_straight = np.arange(len(sides)) >= len(bent)
     named = [side.axis.name if side.axis.part != "code" else side.axis.column for side in sides]
     owners = np.unique(named, return_inverse=True)[1]
     if len(set(named)) < 2:
         return []
-    evidence, gains = _scores(candidates, sides)
+    made = [axis.lookup(basis, axis.read(fit.terms.cells)) for axis, basis in bent]
+    evidence, gains = _scores(candidates, [*made, *map(fit.terms.of, lines)])
     is_kept = np.isin([side.axis.column for side in sides], fit.columns)
     evidence -= np.where(is_kept[:, None] & is_kept, 0.5, np.log(len(sides)))
     is_open = (is_straight[:, None] == is_straight) & (owners[:, None] < owners)
@@ -43,11 +46,9 @@ def pairs(candidates: Candidates, straight: Collection[Feature]) -> list[Feature
     return best
 
 
-def _scores(candidates: Candidates, sides: list[Side]) -> tuple[np.ndarray, np.ndarray]:
+def _scores(candidates: Candidates, sides: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """The evidence and the gain of every product. Single precision is enough to rank them."""
-    cells = candidates.fit.terms.cells
-    X = np.vstack([s.axis.lookup(s.basis, s.axis.read(cells)) for s in sides], dtype=np.float32)
-    starts = np.cumsum([0, *(len(side.basis) for side in sides)])[:-1]
+    X, starts = np.vstack(sides, dtype=np.float32), np.cumsum([0, *map(len, sides)])[:-1]
 
     def summed(by_term: np.ndarray) -> np.ndarray:
         return np.add.reduceat(np.add.reduceat(by_term, starts, axis=0), starts, axis=1)
@@ -59,7 +60,7 @@ def _scores(candidates: Candidates, sides: list[Side]) -> tuple[np.ndarray, np.n
     return evidence, summed(squares / lengths)
 
 
-def _of_effects(survey: Survey, fit: Ridge) -> Iterator[tuple[Form, Side]]:
+def _of_effects(survey: Survey, fit: Ridge) -> Iterator[Side]:
     """For each of the strongest effects: the effect itself, and a few smooth functions."""
     effects: dict[str, list[Feature]] = {}
     for feature in fit.expanded:
@@ -83,18 +84,16 @@ def _of_effects(survey: Survey, fit: Ridge) -> Iterator[tuple[Form, Side]]:
         values = np.sum(
             [f.axes[0].lookup(fit.weights[f] @ f.bases[0], at) for f in effects[name]], 0
         )
-        yield "effect", Side(side.axis, with_gap(values[:-1], values[-1]) / sizes[name])
+        yield Side(side.axis, with_gap(values[:-1], values[-1]) / sizes[name])
         if 1 < len(smooth.basis) <= MOST_LEVELS:
-            yield "smooth", smooth
+            yield smooth
 
 
-def _of_straight(
-    features: Collection[Feature], kept: Collection[str]
-) -> Iterator[tuple[Form, Side]]:
+def _of_straight(features: Collection[Feature], kept: Collection[str]) -> Iterator[Feature]:
     """Lines, few levels, and the gaps of kept columns, which another column may fill."""
     room = MOST_STRAIGHT_TERMS
     for feature in sorted(features, key=lambda feature: feature.columns[0] not in kept):
         is_idle_gap = feature.shape == "gaps" and feature.columns[0] not in kept
         if feature.size <= min(room, MOST_LEVELS) and not is_idle_gap:
             room -= feature.size
-            yield "straight", Side(feature.axes[0], feature.bases[0])
+            yield feature

@@ -295,10 +295,12 @@ def test_the_bytes_do_not_depend_on_the_run_or_on_matplotlibrc():
 
 
 def test_a_large_scatter_is_thinned_and_keeps_its_worst_miss():
-    actual = np.random.default_rng(0).uniform(1e5, 5e5, 200_000)
-    rows = pd.DataFrame({"actual": actual, "prediction": 1.1 * actual})
-    rows.loc[12_345, "prediction"] = 1e12
-    results = results_of("test_predictions") | {"test_predictions": rows}
+    x = np.random.default_rng(0).uniform(1, 5, 12_000)
+    table = pd.DataFrame({"x": x, "y": 1e5 * x + np.random.default_rng(1).normal(size=len(x))})
+    found = analyze(table, "y", decisions={"main": {"rule": "bic"}})
+    table.loc[found.test.index[123], "x"] = 1e7
+    results = analyze(table, "y", decisions={"main": {"rule": "bic"}}).behind("test_predictions")
+    assert len(results["test_predictions"]) == 1000
     svg = files_of("test_predictions", results)["svg"]
     assert len(svg) < 150_000
     assert "off the scale" in words_in(svg)

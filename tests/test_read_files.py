@@ -208,10 +208,17 @@ def test_a_folder_and_an_absent_file(tmp_path):
         read_table(tmp_path / "absent.csv")
 
 
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_COLUMNS", "MAX_CELLS"])
+@pytest.mark.parametrize(
+    "limit",
+    [
+        ("MAX_COLUMNS", 500),
+        ("IN_BLOCKS", limits.IN_BLOCKS._replace(size=500)),
+        ("IN_BLOCKS", limits.IN_BLOCKS._replace(cells=500)),
+    ],
+)
 def test_limits_hold_for_compressed_files(saved, monkeypatch, limit):
     path = saved(gzip.compress(("a," * 500 + "b\n" + ("1," * 500 + "2\n") * 50).encode()))
-    monkeypatch.setattr(limits, limit, 500)
+    monkeypatch.setattr(limits, *limit)
     with pytest.raises(InputError, match="limit"):
         read_table(path)
 

@@ -128,6 +128,21 @@ def test_iterated_fits_to_all_rows_are_those_of_statsmodels(family):
     assert np.median(abs(found.model.predict(table)["prediction"] / expected - 1)) < 0.005
 
 
+@pytest.mark.parametrize("family", ["binary", "count"])
+def test_the_baselines_settle_where_rare_levels_have_strong_effects(family):
+    random = np.random.default_rng(0)
+    kind = random.zipf(1.5, 30_000) % 60
+    odds = np.exp(1.5 * random.normal(size=60)[kind] - 2)
+    y = random.poisson(odds) if family == "count" else random.random(len(kind)) < odds / (1 + odds)
+    table = pd.DataFrame({"kind": kind, "y": y}).astype(float)
+    found = analyze(table, "y", family=family, nominal="kind", study_rows=1000)
+    means = found.frame.groupby("kind")["y"].mean()
+    for name in ("ridge", "all_columns"):
+        model = from_json(found.baselines.models[name])
+        predicted = model.predict(means.reset_index())["prediction"]
+        np.testing.assert_allclose(predicted, means, rtol=0.03, atol=0.01)
+
+
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_a_table_on_disk_is_the_same_and_takes_far_less_memory(tmp_path, monkeypatch, suffix):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(40_000, 60))).add_prefix("x")

@@ -42,6 +42,7 @@ T = TypeVar("T")
 class Scored(NamedTuple):
     test: dict[str, Any]
     test_predictions: pd.DataFrame
+    test_shown: pd.DataFrame  # no more of them than a figure can show
 
 
 def analyze(table: Any, target: str, **settings: Any) -> Analysis:
@@ -497,7 +498,7 @@ class Analysis:
         study = self.study(entry.study)
         results = {**study.tables, "facts": plain(study.facts)}
         if entry.needs_test_rows:
-            predictions = self.scored("main").test_predictions
+            predictions = self.scored("main").test_shown
             return results | {"test": self.score, "test_predictions": predictions}
         if entry.needs_effects:
             return results | {"effects": self.effects, "shortlist": self.shortlist}
@@ -514,8 +515,9 @@ class Analysis:
         from earnkeep.provenance import provenance
 
         table = self.source if isinstance(self.source, Path) else None
-        return provenance(self.settings, table, self.checksum() if table else None)
+        return provenance(self.settings, table, self.checksum if table else None)
 
+    @result
     def checksum(self) -> str:
         from earnkeep.provenance import sha256
 

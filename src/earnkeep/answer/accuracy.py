@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from earnkeep.config import Score
-from earnkeep.data.resample import Structure
+from earnkeep.data.alike import count_distinct
+from earnkeep.data.resample import Structure, ranks
 from earnkeep.data.sample import Sample
 from earnkeep.data.wild import fences, most_wild, tamed
 from earnkeep.model.families import FAMILIES, Family
@@ -75,7 +76,7 @@ class Predictions:
     def gain_over(self, other: "Predictions") -> tuple[float, float]:
         """The difference in score on the same rows, and its standard error."""
         gains = other.losses - self.losses
-        sums = np.bincount(np.unique(self.units, return_inverse=True)[1], gains - gains.mean())
+        sums = np.bincount(ranks(self.units), gains - gains.mean())
         error = np.sqrt(sums @ sums * len(sums) / max(len(sums) - 1, 1)) / len(gains)
         return float(gains.mean()), float(error)
 
@@ -135,10 +136,10 @@ class Predictions:
         edges = np.quantile(self.predicted, np.arange(1, count) / count, method="lower")
         band = np.searchsorted(np.unique(edges), self.predicted)
         found = []
-        for inside in (band == position for position in np.unique(band)):
+        for inside in (band == position for position in np.flatnonzero(np.bincount(band))):
             both = [self.predicted[inside], self.actual[inside]]
             predicted, actual = np.average(both, axis=1, weights=self.weights[inside])
-            rows = len(np.unique(self.rows[inside]))
+            rows = count_distinct(self.rows[inside])
             found.append(
                 {"rows": rows, "predicted": predicted, "actual": actual, "bias": predicted - actual}
             )
@@ -156,7 +157,7 @@ class Predictions:
 
     def _with_intervals(self, r2: float, settings: Score) -> dict[str, float | None]:
         """Each with a 95% bootstrap interval over the units."""
-        members = np.unique(self.units, return_inverse=True)[1] % MAX_UNITS
+        members = ranks(self.units) % MAX_UNITS
         count, weights = members.max() + 1, self.weights
         draws = np.random.default_rng(settings.seed).integers(count, size=(settings.draws, count))
 

@@ -21,12 +21,13 @@ from earnkeep.model.plain import plain_parts
 from earnkeep.model.prepare import Preparation
 from earnkeep.model.saved import from_json, to_json
 from earnkeep.selection.design import Design
-from earnkeep.selection.factors import NO_FACTORS, Factors
+from earnkeep.selection.factors import Factors
 from earnkeep.selection.folds import folds
 from earnkeep.selection.plain import plain_predictions
-from earnkeep.selection.prepared import Prepared, design_of
+from earnkeep.selection.prepared import Prepared
 
-NEWTON_STEPS, STEPS_FROM_A_SAMPLE = 5, 2
+MOST_STEPS, SETTLED = 12, 1e-5  # of the null deviance
+LONGEST_STEP = 2.0  # of a row's linear predictor; from further off, a step overshoots
 REPORTED = ("r2", "r2_low", "r2_high", "score", "score_low", "score_high", "rmse")
 
 
@@ -119,26 +120,26 @@ def _reported(found: Predictions, settings: Settings) -> dict[str, Any]:
 def _fit(prepared: Prepared, settings: Settings) -> dict[str, Lines]:
     design, preparation, models = prepared.design, prepared.preparation, {}
     terms, problem, response = np.arange(design.X.shape[1]), design.problem, design.response
-    few = prepared.sample
-    if not response.is_least_squares:  # each of its steps is a pass over the rows
-        few = few.at_most(max(settings.study_rows, 10 * len(terms)), settings.sample_seed)
-    if few is prepared.sample:
-        last = _stepped(design, problem, 0 if response.is_least_squares else NEWTON_STEPS)
-    else:
-        start = design_of(preparation, few, NO_FACTORS)
-        last = _stepped(design, _stepped(start, start.problem, NEWTON_STEPS), STEPS_FROM_A_SAMPLE)
+    last = problem if response.is_least_squares else _last_step(design)
     if not problem.is_large and Basis(problem, terms).rank <= problem.max_rank:
-        # On many rows ridge hardly shrinks, so its last step is all but the unshrunk fit's.
-        fitter = design.fitter if few is prepared.sample else Design.without_rows(last).fitter
+        # On many rows ridge hardly shrinks, so its last step serves the unshrunk fit too.
+        is_tall = len(response) > max(settings.study_rows, 10 * len(terms))
+        fitter = (Design.without_rows(last) if is_tall else design).fitter
         models["all_columns"] = Lines(preparation, *fitter.fit(terms))
     models["ridge"] = Lines(preparation, *ridge(last))
     models["mean"] = Lines(preparation.only([]), np.empty(0), response.null_intercept)
     return models
 
 
-def _stepped(design: Design, problem: Problem, steps: int) -> Problem:
-    """The least squares of ridge's next Newton step, so many steps on from `problem`."""
-    for _ in range(steps):
+def _last_step(design: Design) -> Problem:
+    """The least squares on which Newton's method for ridge settles."""
+    response, problem = design.response, design.problem
+    linear = np.full(len(response), response.null_intercept)
+    for _ in range(MOST_STEPS):
         weights, intercept = ridge(problem)
-        problem = design.response.problem(design.X, times(design.X, weights) + intercept)
+        change = times(design.X, weights) + intercept - linear
+        if response.working(linear)[1] @ change**2 < SETTLED * response.null_deviance:
+            break
+        linear += change.clip(-LONGEST_STEP, LONGEST_STEP)
+        problem = response.problem(design.X, linear)
     return problem

@@ -12,11 +12,13 @@ from earnkeep.data.sample import Sample
 from earnkeep.model.families import FAMILIES
 from earnkeep.model.fitted import Model
 
+MOST_SHOWN, WORST_SHOWN = 1000, 10
+
 
 def score(
     model: Model, rows: Sample, baselines: dict[str, Any], settings: Score
-) -> tuple[dict[str, Any], pd.DataFrame]:
-    """The scores, in the target's units, and the predictions behind them."""
+) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]:
+    """The scores in the target's units, the predictions behind them, and those to draw."""
     blocks, counts = [], Counter[str]()
     for block in rows.blocks():
         index = pd.RangeIndex(len(block))
@@ -40,4 +42,17 @@ def score(
             rows.y, np.log(found.predicted), rows.weights
         )
     known = pd.DataFrame({"row": found.rows, "actual": actual}, copy=False)
-    return scores, pd.concat([known, priced], axis=1)
+    table = pd.concat([known, priced], axis=1)
+    return scores, table, table[["actual", "prediction"]].iloc[_shown(found)]
+
+
+def _shown(found: Predictions) -> np.ndarray:
+    """An even spread of the predictions, with the worst misses and the outermost targets."""
+    if (rows := len(found.rows)) <= MOST_SHOWN:
+        return np.arange(rows)
+    worst = pd.Series(found.predicted - found.actual).abs().nlargest(WORST_SHOWN).index
+    telling = np.union1d(worst, [found.actual.argmin(), found.actual.argmax()])
+    order = np.argsort(found.predicted, kind="stable")
+    rest = order[~np.isin(order, telling)]
+    even = np.linspace(0, len(rest) - 1, MOST_SHOWN - len(telling)).astype(int)
+    return np.append(rest[even], telling)

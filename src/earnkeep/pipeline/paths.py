@@ -14,6 +14,7 @@ FACTORS, NOISE_FACTORS = "factors", "noise_factors"  # the two passes over a tal
 
 FILES = {
     "synthetic": "synthetic.csv",
+    "checksum": "work/test_checksum.txt",
     "habits": "work/habits.json",
     "remarks": "work/test_remarks.json",
     "target": "work/target.json",
@@ -27,7 +28,8 @@ FILES = {
     "decision": "decisions/{0}/choice.json decisions/{0}/candidates.csv decisions/{0}/model.json"
     " decisions/{0}/weights.csv decisions/{0}/effects.csv decisions/{0}/examples.csv"
     " decisions/{0}/formula.txt work/decisions/{0}/facts.json",
-    "scored": "decisions/{0}/test.json decisions/{0}/test_predictions.csv",
+    "scored": "decisions/{0}/test.json decisions/{0}/test_predictions.csv"
+    " work/decisions/{0}/test_shown.csv",
     "baselines": "ridge.json work/baselines/models.json work/baselines/facts.json",
     "sweep_part": "work/sweeps/{0}.json",
     "offers_part": "work/offers/{0}.json",

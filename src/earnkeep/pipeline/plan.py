@@ -38,7 +38,7 @@ class Rule:
         self.receipt = (folders.STATE / dataset / f"{job}.json").as_posix()
         self.reads, self.makes = (paths.every(dataset, keys) for keys in (step.reads, step.makes))
         self.resources = resources.needs(
-            dataset, plan.datasets[dataset], plan.tables.get(dataset), step
+            dataset, plan.datasets[dataset], plan.guesses[dataset], step
         )
         self.wanted: set[Path] = set()  # the receipts of the jobs that this run's targets need
         self._text = files.to_json(plan.order(dataset, step)).encode()
@@ -94,10 +94,14 @@ class Plan:
         self._digests = {name: fingerprint.table(path) for name, path in self.tables.items()}
         for name in self.datasets:
             folders.check(name, self.tables.get(name))
+        self.guesses = {
+            name: resources.guess(dataset, self.tables.get(name))
+            for name, dataset in self.datasets.items()
+        }
         self.rules = [
             Rule(self, name, step)
             for name, dataset in self.datasets.items()
-            for step in steps(dataset, resources.table_bytes(dataset, self.tables.get(name)))
+            for step in steps(dataset, self.guesses[name].size)
         ]
 
     def order(self, name: str, step: Step) -> dict[str, Any]:
@@ -111,7 +115,7 @@ class Plan:
             "code": source,
             "libraries": fingerprint.versions(libraries, environment),
         }
-        if step.name in ("table", "report"):
+        if step.name in ("table", "checksum", "report"):
             table = self.tables.get(name) or paths.of(name, ("synthetic",))["synthetic"]
             order |= {"table": os.fspath(table), "digest": self._digests.get(name)}
         return order

@@ -1,7 +1,7 @@
 """What a job asks of a cluster: more for a larger table, and twice as much on each retry."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -13,11 +13,21 @@ from earnkeep.pipeline.steps import Step
 from earnkeep.table_files import files_of, is_parquet
 
 BASE_MB, BASE_MINUTES = 1000, 10
-MB_A_MINUTE = 50
-TABLES = 3  # copies of the whole table, that the job which reads it may hold
-ROW_BYTES = 250  # of the layout, the target, predictions and the like
+BYTES_A_MINUTE, PRODUCTS_A_MINUTE = 1e9, 2e10
+READ_ROW_BYTES, ROW_BYTES = 200, 100  # of row numbers, labels and the like: in `table`, and later
+PARSED = 5  # times the size of a file that is read whole
 FACTORS = 8  # matrices of terms × terms, or rows × terms where the rows are fewer
-SEARCHED = 3  # copies of the terms of `study_rows` rows, with their curves
+SEARCHED = 4  # copies of the terms of `study_rows` rows, with their curves
+# These are mapped, or only have to exist.
+TALL = (".f64", ".arrow", ".parquet", "/splits.csv", "/test_predictions.csv")
+
+
+class Guess(NamedTuple):
+    """At a table that has not been read."""
+
+    size: float = 0  # in bytes, unpacked
+    rows: float = 0
+    held: float = 0  # bytes, of a format that cannot be read in blocks
 
 
 class Size(NamedTuple):
@@ -26,53 +36,58 @@ class Size(NamedTuple):
     terms: int = 0
 
 
-def needs(
-    name: str, dataset: Dataset, table: Path | None, step: Step
-) -> dict[str, Callable[..., int]]:
+def needs(name: str, dataset: Dataset, table: Guess, step: Step) -> dict[str, Callable[..., int]]:
     """A job's own numbers are known once the table is read, which is before it is submitted."""
+    raw = table if step.name in ("table", "checksum") else Guess()
 
-    def raw() -> int:
-        return table_bytes(dataset, table) if step.name == "table" else 0
+    def fitted() -> Size:
+        return _size(name) if ("training",) in step.reads else Size()
 
     def mem_mb(wildcards: Any, input: Any, attempt: int) -> int:
-        held = TABLES * raw() + _bytes(input)
-        if ("training",) in step.reads:
-            rows, columns, terms = _size(name)
-            cells = FACTORS * min(rows, terms) * terms
-            cells += SEARCHED * min(rows, dataset.study_rows) * columns
-            held += ROW_BYTES * rows + 8 * cells
+        rows, columns, terms = fitted()
+        cells = FACTORS * min(rows, terms) * terms
+        cells += SEARCHED * min(rows, dataset.study_rows) * columns
+        held: float = ROW_BYTES * rows + 8 * cells
+        held += PARSED * _bytes(path for path in input if not path.endswith(TALL))
+        held += raw.held + READ_ROW_BYTES * raw.rows if step.name == "table" else 0
         return math.ceil(BASE_MB + held / 2**20) * 2 ** (attempt - 1)
 
     def runtime(wildcards: Any, input: Any, attempt: int) -> int:
         first, last = map(int, wildcards.get("repeats", "0-0").split("-"))
-        a_repeat = 0.1 + (raw() + _bytes(input)) / 2**20 / MB_A_MINUTE
-        return math.ceil(BASE_MINUTES + a_repeat * (last - first + 1)) * 2 ** (attempt - 1)
+        rows, _, terms = fitted()
+        minutes = BASE_MINUTES + min(rows, terms) ** 2 * terms / PRODUCTS_A_MINUTE
+        a_repeat = 0.1 + (raw.size + raw.held + _bytes(input)) / BYTES_A_MINUTE
+        return math.ceil(minutes + a_repeat * (last - first + 1)) * 2 ** (attempt - 1)
 
     return {"mem_mb": mem_mb, "runtime": runtime}
 
 
-def _bytes(names: Any) -> int:
-    return sum(path.stat().st_size for path in map(Path, names) if path.is_file())
-
-
-def table_bytes(dataset: Dataset, table: Path | None) -> int:
-    """A guess at the table's size in memory."""
+def guess(dataset: Dataset, table: Path | None) -> Guess:
     if table is None:
-        return 100 * dataset.synthetic.rows if dataset.synthetic else 0
-    return sum(map(_unpacked, files_of(table)))
+        rows = dataset.synthetic.rows if dataset.synthetic else 0
+        return Guess(100 * rows, rows)
+    return Guess(*map(sum, zip(*map(_guess, files_of(table)), strict=True)))
 
 
-def _unpacked(file: Path) -> int:
+def _guess(file: Path) -> Guess:
     size = file.stat().st_size
-    if file.suffix.lower() in (".csv", ".tsv", ".txt"):
-        return size
     with suppress(OSError, ValueError):  # the job itself says what is wrong with the file
         if is_parquet(file):
             from pyarrow.parquet import read_metadata
 
             stored = read_metadata(file)
-            return max(size, 8 * stored.num_rows * stored.num_columns)
-    return 10 * size
+            return Guess(max(size, 8 * stored.num_rows * stored.num_columns), stored.num_rows)
+        if file.suffix.lower() in (".csv", ".tsv", ".txt"):
+            with file.open("rb") as text:
+                top = text.read(2**20)
+            return Guess(size, size * top.count(b"\n") / max(len(top), 1))
+    if file.suffix.lower() == ".gz":
+        return Guess(4 * size, size / 10)
+    return Guess(size, size / 100, 30 * size)
+
+
+def _bytes(names: Iterable[str]) -> int:
+    return sum(path.stat().st_size for path in map(Path, names) if path.is_file())
 
 
 def _size(name: str) -> Size:

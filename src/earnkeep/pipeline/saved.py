@@ -112,19 +112,14 @@ class SavedAnalysis(Analysis):
         return Stored(parts) if len(parts) > 1 else files.read(self._file(*key))
 
     def save(self) -> None:
-        """What takes long in a large table, and needs no other result, has a thread of its own."""
+        """A tall table's training rows take as long as all the rest, so they get a thread."""
         with ThreadPoolExecutor(1) as beside:
-            if ("provenance",) in self._makes:
-                self._checksum = beside.submit(super().checksum)
-            apart = {key: beside.submit(self._save, key) for key in self._makes if key == TALLEST}
+            apart = [beside.submit(self._save, key) for key in self._makes if key == TALLEST]
             for key in self._makes:
-                if key not in apart:
+                if key != TALLEST:
                     self._save(key)
-            for future in apart.values():
-                future.result()
-
-    def checksum(self) -> str:
-        return self._checksum.result()
+            for saving in apart:
+                saving.result()
 
     def _save(self, key: Key) -> None:
         (name, *arguments), parts = key, paths.of(self.name, key)

@@ -70,13 +70,17 @@ def _fields(cells: pd.Series, separator: str, decimal: str) -> pa.ChunkedArray:
     if cells.dtype == np.float64:
         text = pa.chunked_array([_as_python_spells(cells.to_numpy())])
     else:
-        is_number = cells.dtype == "float64[pyarrow]" or cells.dtype == np.int64
-        spelled = cells if is_number else cells.astype("str")
+        is_text = (
+            isinstance(cells.dtype, pd.CategoricalDtype) and cells.cat.categories.dtype == "str"
+        )
+        is_native = is_text or cells.dtype in ("float64[pyarrow]", np.int64)
+        spelled = cells if is_native else cells.astype("str")
         text = pa.table([spelled], [""]).column(0).cast(pa.string())
     if cells.dtype.kind == "f" and decimal != ".":
         text = pc.replace_substring(text, ".", decimal)
     text = text.fill_null("")
-    if _is_plain(text, separator):
+    is_number = cells.dtype in (np.int64, np.float64) and not np.isinf(cells.to_numpy()).any()
+    if (is_number and decimal != separator) or _is_plain(text, separator):
         return text
     matches = partial(pc.match_substring_regex, text)
     is_formula = pc.and_not(matches(f"^{FORMULA}"), matches(f"^({SIGNED_NUMBER})$"))

@@ -42,7 +42,7 @@ class Step(NamedTuple):
         return PART in self.makes[0]
 
 
-def steps(dataset: Dataset, table_bytes: int = 0) -> list[Step]:
+def steps(dataset: Dataset, table_bytes: float = 0) -> list[Step]:
     """Each comes after those whose results it reads."""
     count = math.ceil(table_bytes / 1e6 / dataset.megabytes_per_job)
     # A pass that is not cut is made by the job that needs it.
@@ -57,9 +57,10 @@ def _table(dataset: Dataset) -> Iterator[Step]:
         yield Step("synthetic", source, [], ["synthetic"], is_local=True)
     rows = _keys("habits", "remarks", "target", "test_layout", "test_sample", "columns_study")
     reading = ["target", "read", *COLUMNS]
-    yield Step("table", _keys(*TRAINING) + rows, source, reading, threads=2)
+    yield Step("table", _keys(*TRAINING) + rows, source, reading, threads=2, priority=5)
+    yield Step("checksum", _keys("checksum"), source, [], priority=2)
     noise = ["noise.columns", "noise.seed"]
-    yield Step("noise", _keys("noise"), _keys("split_study"), noise, priority=2)
+    yield Step("noise", _keys("noise"), _keys("split_study"), noise, priority=3)
 
 
 def _factoring(kind: str, shards: list[Shard], reads: list[Key]) -> list[Step]:
@@ -97,7 +98,7 @@ def _answer(dataset: Dataset, shards: list[Shard]) -> Iterator[Step]:
         _keys("baselines") + _studies("scores", "twins"),
         _keys(*TRAINING, "habits") + [step.makes[0] for step in factoring],
         ["read", "score", "twins", "halves", "thresholds.twin", *METHOD],
-        priority=3,  # `score` waits for it
+        priority=4,  # `score` waits for it
     )
     scored: list[Key] = [("scored", name) for name in decisions if dataset.split.test]
     reads = _keys(*TRAINING, "test_sample", "test_layout", "baselines") + max(noise.values())
@@ -121,14 +122,14 @@ def _lessons(dataset: Dataset, shards: list[Shard]) -> Iterator[Step]:
         yield Step("ladder", _studies(*LADDER), _keys(*TRAINING), settings)
     sweeping = ["selectors", "curve_terms", "base", "noise.counts", "leak", *SWEEPING]
     reads = _keys(*TRAINING, "noise")
-    yield Step("sweep_part", [("sweep_part", PART)], reads, sweeping, priority=2)
+    yield Step("sweep_part", [("sweep_part", PART)], reads, sweeping, priority=3)
     if shards and "all" in dataset.rows:  # Snakemake prefers the rule without wildcards
         yield from (factoring := _factoring(NOISE_FACTORS, shards, reads))
         whole, factors = ("sweep_part", str(Part(None, range(1)))), [s.makes[0] for s in factoring]
-        yield Step("sweep_all", [whole], reads + factors, sweeping, priority=2)
+        yield Step("sweep_all", [whole], reads + factors, sweeping, priority=3)
     parts = _keys("noise") + _parts("sweep_part", dataset)
     gathering = ["noise.tolerable_cost", *PARTS]
-    yield Step("sweeps", _studies(*SWEEPS), parts, gathering, is_local=True, priority=2)
+    yield Step("sweeps", _studies(*SWEEPS), parts, gathering, is_local=True, priority=3)
 
 
 def _figures(dataset: Dataset) -> Iterator[Step]:
@@ -145,12 +146,12 @@ def _figures(dataset: Dataset) -> Iterator[Step]:
             reads.append(("decision", "main"))
         makes: list[Key] = [("figure", f, t) for f in figures for t in dataset.figures.themes]
         labels = ["transform", "synthetic"]
-        yield Step(f"{group}_figures", makes, reads, labels, is_local=True, priority=3)
+        yield Step(f"{group}_figures", makes, reads, labels, is_local=True, priority=2)
 
 
 def _report(dataset: Dataset) -> Step:
     studies = [name for name in catalogue.studies(dataset) if name not in catalogue.WARNINGS]
-    reads = _keys("baselines", "remarks", "target", "test_layout") + _studies(*studies)
+    reads = _keys("baselines", "checksum", "remarks", "target", "test_layout") + _studies(*studies)
     reads += [("decision", name) for name in catalogue.decisions(dataset)]
     reads += [("figure", f, t) for f in catalogue.figures(dataset) for t in dataset.figures.themes]
     makes = _studies(*catalogue.WARNINGS) + _keys("metrics", "summary", "provenance", "page")

@@ -95,7 +95,7 @@ def _refusing_damage() -> Iterator[None]:
 
 
 def _survey(source: Path | bytes, read: Read) -> _File:
-    top, lines = _top_and_lines(source)
+    top, size, lines = _top_and_lines(source)
     encoding = (
         read.encoding
         or chardet.detect(top, max_bytes=_BLOCK, include_encodings=_ENCODINGS)["encoding"]
@@ -114,6 +114,7 @@ def _survey(source: Path | bytes, read: Read) -> _File:
     remarks = [] if read.encoding else _on_guessed(encoding, text)
     separator = read.separator or dialect.separator_of(text)
     if separator == "spaces":
+        limits.WHOLE.check_bytes(size)
         with opened(source) as stream:
             closed_up = dialect.with_single_spaces(stream.read().decode(encoding)).encode()
         spaced = read.model_copy(update={"separator": " ", "encoding": "utf-8"})
@@ -135,7 +136,7 @@ def _survey(source: Path | bytes, read: Read) -> _File:
     width = statistics.mode(map(len, body or [header]))
     if header and ("".join(header[width:]).strip() or width > len(header) + 1):
         width = len(header)
-    limits.check_shape(lines - last_lines[start], width)
+    limits.IN_BLOCKS.check_shape(lines - last_lines[start], width)
     if read.quotes is None:
         for row in rows[:start]:
             dialect.refuse_hidden_rows(row, "the top of the file", separator, width, body)
@@ -153,18 +154,18 @@ def _on_guessed(encoding: str, text: str) -> list[Remark]:
     return [remark("encoding", None, [], words, encoding)]
 
 
-def _top_and_lines(source: Path | bytes) -> tuple[bytes, int]:
-    """The first block, and a bound on the number of rows, from one quick pass over the bytes."""
+def _top_and_lines(source: Path | bytes) -> tuple[bytes, int, int]:
+    """The first block, the size, and a bound on the number of rows, from one quick pass."""
     with opened(source) as stream:
         top = block = stream.read(_BLOCK)
         size, lines = 0, 1
         while block:
-            limits.check_bytes(size := size + len(block))
+            limits.IN_BLOCKS.check_bytes(size := size + len(block))
             lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             if b"\r" in block:
                 lines += block.count(b"\r") - block.count(b"\r\n")
             block = stream.read(CACHED_BYTES)
-    return top, lines
+    return top, size, lines
 
 
 def _full_header(file: _File, columns: list[layout.Array]) -> tuple[list[str], list[Remark]]:

@@ -79,8 +79,10 @@ def _parts(table: Path) -> list[_Part]:
                 f" {min(odd)!r}. Every part should have the same columns."
             )
     groups = [p.metadata.row_group(at) for p in parts for at in range(p.metadata.num_row_groups)]
-    limits.check_shape(rows := sum(group.num_rows for group in groups), len(parts[0].names))
-    limits.check_bytes(sum(group.total_byte_size for group in groups))
+    limits.IN_BLOCKS.check_shape(
+        rows := sum(group.num_rows for group in groups), len(parts[0].names)
+    )
+    limits.IN_BLOCKS.check_bytes(sum(group.total_byte_size for group in groups))
     if rows == 0:
         raise InputError(layout.NO_ROWS)
     return parts

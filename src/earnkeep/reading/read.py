@@ -103,7 +103,7 @@ def _is_parquet(path: Path) -> bool:
 
 def _reader_of_whole(path: Path) -> Callable[[Path, Read], pd.DataFrame] | None:
     """None for text. Goes by the first bytes, since extensions mislead, and imports late."""
-    limits.check_bytes(path.stat().st_size)
+    limits.IN_BLOCKS.check_bytes(path.stat().st_size)
     with path.open("rb") as file:
         start = file.read(32)
     if reader := statistical.reader_for(start):

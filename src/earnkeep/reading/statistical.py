@@ -27,10 +27,11 @@ def read_statistical(path: Path, reader: str, encoding: str | None) -> pd.DataFr
     """Labelled columns hold their codes, and `attrs["stored"]` the labels."""
     import pyreadstat
 
+    limits.WHOLE.check_bytes(path.stat().st_size)
     read = getattr(pyreadstat, reader)
     try:
         _, about = read(str(path), encoding=encoding, metadataonly=True)
-        limits.check_shape(about.number_rows or 0, about.number_columns)
+        limits.WHOLE.check_shape(about.number_rows or 0, about.number_columns)
         table, about = read(str(path), encoding=encoding)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise InputError(

@@ -22,7 +22,7 @@ def check_size(path: Path) -> None:
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
-        limits.check_bytes(sum(part.file_size for part in archive.infolist()), workbook=True)
+        limits.WORKBOOK.check_bytes(sum(part.file_size for part in archive.infolist()))
         # calamine fills the whole rectangle, so one stray cell far away could exhaust the memory.
         for name in archive.namelist():
             if not name.startswith("xl/worksheets/"):
@@ -30,12 +30,12 @@ def check_size(path: Path) -> None:
             with archive.open(name) as part:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
             row, column = _place(corner) if corner else (0, 0)
-            if (row + 1) * (column + 1) > limits.MAX_SHEET_CELLS:
+            if (row + 1) * (column + 1) > limits.WORKBOOK.cells:
                 # The stated corner may be a cell that only has a format.
                 row = column = 0
                 for place in map(_place, _FILLED.finditer(archive.read(name))):
                     row, column = max(row, place[0]), max(column, place[1])
-                    limits.check_shape(row + 1, column + 1, workbook=True)
+                    limits.WORKBOOK.check_shape(row + 1, column + 1)
 
 
 def beyond_values(path: Path, sheet: str) -> tuple[list[Place], list[Place]]:

@@ -2,7 +2,6 @@
 
 from math import ceil
 
-import numpy as np
 import pandas as pd
 
 from earnkeep.names import count
@@ -12,7 +11,6 @@ from earnkeep.report.figures.sheet import Results, Sheet
 from earnkeep.report.figures.text import shorten
 from earnkeep.words import amount, percent
 
-MOST_POINTS, WORST_POINTS = 1000, 10
 FEW_OUTCOMES = 8
 SKEWED = 4  # times the middle band's prediction
 
@@ -62,17 +60,19 @@ def _chance(share: float) -> str:
     return f"{share:.1%}"
 
 
-def _scatter(sheet: Sheet, rows: pd.DataFrame, test: Results) -> None:
+def _scatter(sheet: Sheet, shown: pd.DataFrame, test: Results) -> None:
     theme = sheet.theme
-    shown, bands = _thinned(rows), pd.DataFrame(test["bands"])
+    bands = pd.DataFrame(test["bands"])
     # One wild prediction must not press all the others into a corner.
-    limits = span(shown["actual"], shown["prediction"].clip(*span(rows["actual"], pad=1)), pad=0.04)
+    limits = span(
+        shown["actual"], shown["prediction"].clip(*span(shown["actual"], pad=1)), pad=0.04
+    )
     wild = ~shown["prediction"].between(*limits)
     sheet.headline(
-        _finding(test, sheet.target, positive=rows["actual"].min() > 0),
+        _finding(test, sheet.target, positive=shown["actual"].min() > 0),
         f"The main model on {count(test['rows'], 'test row')}, which played no part in making it.",
-        f"Shown are {len(shown):,}: the {WORST_POINTS} worst misses and an even spread of the rest."
-        * (len(shown) < len(rows)),
+        f"Shown are {len(shown):,}: the worst misses, the extremes and an even spread of the rest."
+        * (len(shown) < test["rows"]),
     )
     dot = mark(theme.blue, ms=3.6 if len(shown) > 100 else 5.5, mew=0, alpha=0.55)
     band = mark(theme.orange, "D", ms=7, mec=theme.paper)
@@ -89,15 +89,6 @@ def _scatter(sheet: Sheet, rows: pd.DataFrame, test: Results) -> None:
     )
     chart.axes.plot(limits, limits, **exact)
     chart.axes.plot(bands["predicted"], bands["actual"], **band)
-
-
-def _thinned(rows: pd.DataFrame) -> pd.DataFrame:
-    if len(rows) <= MOST_POINTS:
-        return rows
-    worst = (rows["prediction"] - rows["actual"]).abs().nlargest(WORST_POINTS).index
-    rest = rows.drop(worst).sort_values("prediction", kind="stable").index
-    even = np.linspace(0, len(rest) - 1, MOST_POINTS - WORST_POINTS).astype(int)
-    return rows.loc[rest[even].append(worst)]
 
 
 def _finding(test: Results, target: str, positive: bool) -> str:

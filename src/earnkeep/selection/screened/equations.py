@@ -69,8 +69,7 @@ class Solution:
     @cached_property
     def spans(self) -> dict[Feature, np.ndarray]:
         """Where the terms of each expanded feature stand in `inverse`."""
-        ends = np.cumsum([1, *(feature.size for feature in self.expanded)])
-        return dict(zip(self.expanded, map(np.arange, ends, ends[1:]), strict=False))
+        return spans_of(self.expanded)
 
     @property
     def solved(self) -> np.ndarray:
@@ -151,6 +150,12 @@ class Equations:
         if not (others := effects[:at] + effects[at + 1 :]):
             return self.level_sums[at]
         return self.level_sums[at] - self.moments.crossed[at] @ np.concatenate(others)
+
+
+def spans_of(features: Sequence[Feature]) -> dict[Feature, np.ndarray]:
+    """The places of their terms, after the constant's."""
+    ends = np.cumsum([1, *(feature.size for feature in features)])
+    return dict(zip(features, map(np.arange, ends, ends[1:]), strict=False))
 
 
 def _variance(squares: np.ndarray, freedom: np.ndarray) -> np.ndarray:

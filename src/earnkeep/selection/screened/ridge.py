@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from earnkeep.model.features import Feature, columns_of
-from earnkeep.selection.screened.equations import Equations, Moments, Solution, Spread
+from earnkeep.selection.screened.equations import Equations, Solution, Spread
 from earnkeep.selection.screened.target import ScaledTarget, Working
 from earnkeep.selection.screened.terms import Terms
 
@@ -71,12 +71,12 @@ class Ridge(Solution):
         penalty = self.spread.penalty(self.variances[counted])
         return self.terms.sums(counted, self.working.weights) + penalty
 
-    def equations(self, moments: Moments | None = None) -> Equations:
+    def equations(self) -> Equations:
         """Those of the next step."""
         terms, weights = self.terms, self.working.weights
-        weighted = weights * self._working_target
+        weighted, are_fixed = weights * self._working_target, self.target.family.is_least_squares
         return Equations(
-            moments or terms.moments(self.expanded, self.counted, weights),
+            terms.moments(self.expanded, self.counted, weights, are_fixed=are_fixed),
             terms.products(self.expanded, weighted),
             [terms.sums(feature, weighted) for feature in self.counted],
             self.spread,
@@ -90,12 +90,9 @@ class Ridge(Solution):
     ) -> "Ridge":
         """The fit of these features, from this one as a start. `fixed` ones keep their variance."""
         terms, target = self.terms, self.target
-        fit, moments = Ridge.of(self.starting(variances), terms, target, self.linear), None
+        fit = Ridge.of(self.starting(variances), terms, target, self.linear)
         for left in reversed(range(passes)):
-            equations = fit.equations(moments)
-            if target.family.is_least_squares:  # whose row weights never change
-                moments = equations.moments
-            found = equations.solve(fit, fixed)
+            found = fit.equations().solve(fit, fixed)
             before, fit = fit, Ridge.of(found, terms, target, terms.linear(found) + target.offset)
             change = fit.linear - before.linear
             if not left or before.working.weights @ change**2 < SETTLED * before.working.dispersion:

@@ -172,6 +172,41 @@ def _parquet() -> Iterator[Comparison]:
     yield Comparison(f"Largest job, {work}", "the limit", ours.memory, 2e9, True)
 
 
+def _orders() -> Iterator[Comparison]:
+    """Each feature on a synthetic table as people keep them, beside the run without any."""
+    random, rows = np.random.default_rng(1), 400_000
+    X, shop = random.normal(size=(15, rows)), random.integers(2000, size=rows)
+    seconds = np.sort(random.integers(10**8, size=rows)).astype("m8[s]")
+    table = pd.DataFrame(X.T.round(4)).add_prefix("x").mask(random.random((rows, 15)) < 0.01)
+    table = table.assign(
+        order_id=np.char.add("N", np.arange(rows).astype(str)),
+        time=np.datetime64("2021-01-01") + seconds,
+        shop=np.char.add("S", shop.astype(str)),
+        kind=np.char.add("k", (random.zipf(1.5, rows) % 30).astype(str)),
+        price=np.char.add("$", random.lognormal(3, 1, rows).round(2).astype(str)),
+    )
+    signal = X[0] + np.abs(X[1]) + X[2] * X[3] / 2 + random.normal(0, 0.5, 2000)[shop]
+    targets = {
+        "yes_no": np.where(random.logistic(size=rows) < signal - 3, "yes", "no"),
+        "count": random.poisson(np.exp(signal / 2 - 1)),
+        "number": (signal + random.normal(size=rows)).round(4),
+    }
+    for name, y in targets.items():
+        table.assign(y=y).to_csv(f"{name}.csv", index=False)
+    plain, work = _analyse("number.csv").seconds, "400,000 orders with ids, times and prices"
+    theirs = run(sys.executable, "-c", "import pandas; pandas.read_csv('number.csv')").seconds
+    yield Comparison(f"Whole command, {work}", "`pandas.read_csv` alone", plain, theirs)
+    for feature, file, *config in [
+        ("a yes/no target", "yes_no.csv"),
+        ("a count", "count.csv", "family=count"),
+        ("`split.order`", "number.csv", "split={order: time}"),
+        ("`split.by`", "number.csv", "split={by: shop}"),
+        ("an offer", "number.csv", "offers={vendor: [x1, x2, kind]}"),
+    ]:
+        ours = _analyse(file, *["--config"] * len(config), *config).seconds
+        yield Comparison(f"The same with {feature}", "ourselves without", ours, plain)
+
+
 def _wide() -> Iterator[Comparison]:
     pyarrow.csv.write_csv(_numbers(40, 20_000), "wide.csv")
     ours = _analyse("wide.csv")
@@ -224,6 +259,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Comparison]]] = {
     "tall_digits": partial(_tall, "all digits", 17),
     "levels": _levels,
     "parquet": _parquet,
+    "orders": _orders,
     "wide": _wide,
     "predict": _predict,
     "disk": _disk,

@@ -7,6 +7,7 @@ import abess
 import numpy as np
 import pandas as pd
 from mlxtend.feature_selection import SequentialFeatureSelector as MlxtendSelector
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.feature_selection import RFE, SelectKBest, SequentialFeatureSelector, f_regression
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -36,7 +37,16 @@ def loop_over_k(
     return [kbest_pipeline(k).fit(X, y).score(X_held, y_held) for k in range(1, X.shape[1] + 1)]
 
 
+def _tall_fit() -> Comparison:
+    X, y = planted(1_000_000, 100)
+    ours, model = best_time(lambda: earnkeep.Regressor().fit(X, y), 2)
+    assert set(model.columns_) == {f"x{at}" for at in range(REAL)}
+    theirs, _ = best_time(lambda: HistGradientBoostingRegressor().fit(X, y))
+    return Comparison("`Regressor`, 1,000,000 × 100", "histogram boosting", ours, theirs)
+
+
 def compare() -> Iterator[Comparison]:
+    yield _tall_fit()
     yield _curve(1800, 126)
     yield _curve(20_000, 200)
     yield from _forward()

@@ -8,6 +8,7 @@ from earnkeep.config import Dataset, Read
 from earnkeep.data.intake import take_in
 from earnkeep.errors import InputError
 from earnkeep.reading import delimited, parquet, stand_ins
+from earnkeep.reading.cells import Parser
 from earnkeep.reading.read import read_blocks, read_table
 
 ROWS = 4000
@@ -66,13 +67,10 @@ def test_stand_ins_give_what_each_cell_would(monkeypatch, spelling, has_odd_cell
     cells = pd.Series(SPELLINGS[spelling](random), dtype="str")
     if has_odd_cells:
         cells[random.choice(ROWS, 2 * len(ODD), replace=False)] = 2 * ODD
-    table, made = pd.DataFrame({"x": cells, "y": random.normal(size=ROWS)}), []
+    table = pd.DataFrame({"x": cells, "y": random.normal(size=ROWS)})
     monkeypatch.setattr(stand_ins, "BLOCK_ROWS", 3000)
-    monkeypatch.setattr(
-        stand_ins.StoodIn, "__new__", lambda cls, *_: made.append(cls) or object.__new__(cls)
-    )
+    assert isinstance(Parser(table, Read()).distinct("x", cells), stand_ins.StoodIn)
     ours = taken_in(table)
-    assert made
     monkeypatch.setattr(stand_ins, "MANY", ROWS)
     assert ours == taken_in(table)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -71,13 +72,14 @@ def _may_repeat(frame: Excerpt, y: np.ndarray, compared: list[str]) -> bool:
     hashes = cell_hashes(pd.Series(y, copy=False))
     names = sorted(compared, key=lambda name: frame.kind(name) != "f")
     telling = (name for name in names if not _is_stamp(frame, name) and not _is_id(frame, name))
-    history: list[int] = []
-    while (repeats := len(y) - count_distinct(hashes)) >= _enough(len(y)):
-        history.append(repeats)
-        if history[-6:] == [repeats] * 6 or (name := next(telling, None)) is None:
+    step = 1
+    while len(y) - count_distinct(hashes) >= _enough(len(y)):
+        if not (more := list(islice(telling, step))):
             return True
-        hashes *= ODD
-        hashes += cell_hashes(frame[name])
+        for name in more:
+            hashes *= ODD
+            hashes += cell_hashes(frame[name])
+        step *= 2
     return False
 
 

@@ -14,7 +14,7 @@ from earnkeep.table_files import files_of, is_parquet
 
 BASE_MB, BASE_MINUTES = 1000, 10
 BYTES_A_MINUTE, PRODUCTS_A_MINUTE = 1e9, 2e10
-READ_ROW_BYTES, ROW_BYTES = 200, 100  # of row numbers, labels and the like: in `table`, and later
+READ_ROW_BYTES, ROW_BYTES = 250, 100  # of row numbers, labels and the like: in `table`, and later
 PARSED = 5  # times the size of a file that is read whole
 FACTORS = 8  # matrices of terms × terms, or rows × terms where the rows are fewer
 SEARCHED = 4  # copies of the terms of `study_rows` rows, with their curves

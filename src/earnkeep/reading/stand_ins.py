@@ -126,6 +126,8 @@ def spelling_of(column: pd.Series, learn: Callable[[pd.Series], Habit]) -> Spell
 
 
 class StoodIn(Distinct):
+    """Its cells are the stand-ins, the odd cells, and a sample of the others."""
+
     def __init__(
         self,
         name: str,

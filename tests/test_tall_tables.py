@@ -143,6 +143,15 @@ def test_the_baselines_settle_where_rare_levels_have_strong_effects(family):
         np.testing.assert_allclose(predicted, means, rtol=0.03, atol=0.01)
 
 
+def test_on_few_rows_ridge_keeps_its_penalty_beside_levels_that_separate():
+    random = np.random.default_rng(0)
+    shop, x = random.integers(70, size=900), random.normal(size=900)
+    y = x + random.normal(size=70)[shop] + random.normal(size=900) > 1.2
+    table = pd.DataFrame({"shop": shop, "x": x, "y": y}).astype(float)
+    # With twice the steps the penalty all but vanishes, and the score halves.
+    assert analyze(table, "y", nominal="shop").baselines.facts["ridge"]["score"] > 0.17
+
+
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_a_table_on_disk_is_the_same_and_takes_far_less_memory(tmp_path, monkeypatch, suffix):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(40_000, 60))).add_prefix("x")

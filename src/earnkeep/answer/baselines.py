@@ -26,7 +26,9 @@ from earnkeep.selection.folds import folds
 from earnkeep.selection.plain import plain_predictions
 from earnkeep.selection.prepared import Prepared
 
-MOST_STEPS, SETTLED = 12, 1e-5  # of the null deviance
+# On few rows, more steps let a level that separates the outcomes talk the penalty down.
+STEPS, TALL_STEPS = 5, 12
+SETTLED = 1e-5  # of the null deviance
 LONGEST_STEP = 2.0  # of a row's linear predictor; from further off, a step overshoots
 REPORTED = ("r2", "r2_low", "r2_high", "score", "score_low", "score_high", "rmse")
 
@@ -120,10 +122,10 @@ def _reported(found: Predictions, settings: Settings) -> dict[str, Any]:
 def _fit(prepared: Prepared, settings: Settings) -> dict[str, Lines]:
     design, preparation, models = prepared.design, prepared.preparation, {}
     terms, problem, response = np.arange(design.X.shape[1]), design.problem, design.response
-    last = problem if response.is_least_squares else _last_step(design)
+    is_tall = len(response) > max(settings.study_rows, 10 * len(terms))
+    last = _last_step(design, 0 if response.is_least_squares else TALL_STEPS if is_tall else STEPS)
     if not problem.is_large and Basis(problem, terms).rank <= problem.max_rank:
         # On many rows ridge hardly shrinks, so its last step serves the unshrunk fit too.
-        is_tall = len(response) > max(settings.study_rows, 10 * len(terms))
         fitter = (Design.without_rows(last) if is_tall else design).fitter
         models["all_columns"] = Lines(preparation, *fitter.fit(terms))
     models["ridge"] = Lines(preparation, *ridge(last))
@@ -131,11 +133,11 @@ def _fit(prepared: Prepared, settings: Settings) -> dict[str, Lines]:
     return models
 
 
-def _last_step(design: Design) -> Problem:
-    """The least squares on which Newton's method for ridge settles."""
+def _last_step(design: Design, steps: int) -> Problem:
+    """The least squares of ridge's last Newton step."""
     response, problem = design.response, design.problem
     linear = np.full(len(response), response.null_intercept)
-    for _ in range(MOST_STEPS):
+    for _ in range(steps):
         weights, intercept = ridge(problem)
         change = times(design.X, weights) + intercept - linear
         if response.working(linear)[1] @ change**2 < SETTLED * response.null_deviance:

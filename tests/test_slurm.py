@@ -3,8 +3,11 @@
 import os
 import subprocess
 
+import pandas as pd
 import pytest
 from runs import ROOT, Folder, differing, homes
+
+from earnkeep import analyze
 
 pytestmark = pytest.mark.slurm
 PYTHON = os.getenv("EARNKEEP_SLURM_PYTHON", ROOT / ".venv-slurm/bin/python")
@@ -38,6 +41,18 @@ def test_a_run_on_slurm_gives_the_same_bytes_as_a_local_one(built, tmp_path):
     changed = [n for n in differing(built.products(), folder.products()) if "/work/" not in n]
     assert changed == ["results/homes/provenance.json", "results/homes/report.html"]
     assert 0 < done.stdout.count("\njob ") <= 8
+
+
+def test_slurm_shares_out_the_pass_over_a_tall_table_with_the_same_numbers(tmp_path):
+    homes(90_000).round(3).to_csv(table := tmp_path / "tall.csv", index=False)
+    asked = ["tall.csv", "--target", "price", "only_scores", "--config", "megabytes_per_job=3"]
+    done = on_slurm(tmp_path, "earnkeep", "run", "--profile", "slurm", *asked)
+    assert done.returncode == 0, done.stdout
+    shards = list(tmp_path.glob("results/tall/work/factors/factors/*.npz"))
+    assert done.stdout.count("\njob ") == len(shards) + 2 > 3
+    expected = analyze(table, "price").study("scores").tables["scores"]
+    found = pd.read_csv(tmp_path / "results/tall/scores.csv", float_precision="round_trip")
+    assert found["r"].tolist() == expected["r"].tolist()
 
 
 def test_a_failing_job_is_reported_with_its_log(tmp_path):

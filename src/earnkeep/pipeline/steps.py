@@ -58,7 +58,7 @@ def _table(dataset: Dataset) -> Iterator[Step]:
     rows = _keys("habits", "remarks", "target", "test_layout", "test_sample", "columns_study")
     reading = ["target", "read", *COLUMNS]
     yield Step("table", _keys(*TRAINING) + rows, source, reading, threads=2, priority=5)
-    yield Step("checksum", _keys("checksum"), source, [], priority=2)
+    yield Step("checksum", _keys("checksum"), source, [], is_local=True, priority=2)
     noise = ["noise.columns", "noise.seed"]
     yield Step("noise", _keys("noise"), _keys("split_study"), noise, priority=3)
 

@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 from earnkeep.config import Read
 from earnkeep.reading.spelling import MAYBE_WHOLE, PLAIN_NUMBER, SURELY_WHOLE
 
+_POWERS = 10.0 ** np.arange(16)
+
 
 def exact_floats(column: pd.Series, read: Read) -> np.ndarray | None:
     """The values of a column of plain numbers, unless one needs a closer look."""
@@ -53,14 +55,24 @@ def plain_numbers(columns: list[pa.Array], read: Read) -> list[np.ndarray | None
     is_plain = (np.isfinite(values) | _grid(cells.is_null(), shape)).all(axis=1)
     # Patterns are slow, and a first cell such as 0.25 shows that a column needs none.
     firsts = cells.take(np.arange(0, len(cells), shape[1])).to_pylist()
+    unsure = [i for i, cell in enumerate(firsts) if not cell or re.match(MAYBE_WHOLE, cell)]
+    lengths = _grid(pc.binary_length(cells).fill_null(0), shape) if unsure else values
     if read.decimal == ",":
         is_plain &= _all_match(cells, SURELY_WHOLE, shape[1])
-    elif unsure := [i for i, cell in enumerate(firsts) if not cell or re.match(MAYBE_WHOLE, cell)]:
+    elif unsure := [i for i in unsure if not _are_bare_digits(values[i], lengths[i])]:
         cells = pa.concat_arrays([cells.slice(i * shape[1], shape[1]) for i in unsure])
         is_whole = _all_match(cells, SURELY_WHOLE, shape[1])
         if not is_whole.all():
             is_plain[unsure] &= is_whole | ~_all_match(cells, MAYBE_WHOLE, shape[1])
     return [column if plain else None for column, plain in zip(values, is_plain, strict=True)]
+
+
+def _are_bare_digits(values: np.ndarray, lengths: np.ndarray) -> bool:
+    """Whether each cell is a small whole number, too short for any padding or point."""
+    sizes = np.fmax(np.abs(values), 1)  # a gap has length 0
+    if not sizes.max() < 1e14 or (np.floor(sizes) != sizes).any():
+        return False
+    return bool((_POWERS.take(lengths - (values < 0) - 1, mode="clip") <= sizes).all())
 
 
 def _without_markers(cells: pa.Array, read: Read) -> pa.Array:

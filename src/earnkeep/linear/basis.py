@@ -9,7 +9,7 @@ from scipy.linalg import lapack
 from earnkeep.linear.problem import DEPENDENT, Problem
 
 SHORT = 1e-3  # scaling up a remainder this short scales up its rounding errors too
-PANEL = 32  # terms orthogonalised at once; a dependent one restarts only its own panel
+PANEL = 16  # terms orthogonalised at once; a dependent one restarts only its own panel
 
 
 class Basis:

@@ -25,7 +25,7 @@ from earnkeep.reading.remarks import Remark, remark
 from earnkeep.scratch import IN_MEMORY, Scratch
 
 _BLOCK = 2**22
-_BATCHES_A_BLOCK = 2
+_BATCHES_A_BLOCK = 4
 # With every encoding on offer, a lone `é` or `£` is taken for Thai, Polish or Russian.
 _ENCODINGS = [
     *["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"],
@@ -57,7 +57,9 @@ def delimited_blocks(path: Path, read: Read) -> Iterator[pd.DataFrame]:
     """The cells as text, some megabytes of the file at a time."""
     with _refusing_damage():
         file = _survey(path, read)
-        batches, header = file.records.batches(), None
+        # Arrow reads dozens of batches ahead, so smaller ones save much memory.
+        records = replace(file.records, block_bytes=file.records.block_bytes // 2)
+        batches, header = records.batches(), None
         while block := list(islice(batches, _BATCHES_A_BLOCK)):
             columns = [pd.array(cells, "str") for cells in pa.concat_tables(block).columns]
             is_whole = header is None and len(block) < _BATCHES_A_BLOCK

@@ -48,8 +48,8 @@ def test_slurm_shares_out_the_pass_over_a_tall_table_with_the_same_numbers(tmp_p
     asked = ["tall.csv", "--target", "price", "only_scores", "--config", "megabytes_per_job=3"]
     done = on_slurm(tmp_path, "earnkeep", "run", "--profile", "slurm", *asked)
     assert done.returncode == 0, done.stdout
-    shards = list(tmp_path.glob("results/tall/work/factors/factors/*.npz"))
-    assert done.stdout.count("\njob ") == len(shards) + 2 > 3
+    assert len(list(tmp_path.glob("results/tall/work/factors/factors/*.npz"))) == 2
+    assert done.stdout.count("\njob ") == 6  # those two, table, studies, answer and score
     expected = analyze(table, "price").study("scores").tables["scores"]
     found = pd.read_csv(tmp_path / "results/tall/scores.csv", float_precision="round_trip")
     assert found["r"].tolist() == expected["r"].tolist()

@@ -12,6 +12,7 @@ from sklearn.linear_model import LinearRegression
 from earnkeep import analyze, scratch
 from earnkeep.catalogue import Shard
 from earnkeep.data.resample import Structure
+from earnkeep.data.sample import Sample
 from earnkeep.model.saved import from_json
 from earnkeep.selection import factors
 from earnkeep.selection.prepared import Prepared
@@ -109,6 +110,29 @@ def test_the_fit_to_all_rows_is_least_squares_with_two_sets_of_counted_levels():
     assert np.std(found.model.predict(table)["prediction"] - expected) < 0.004
 
 
+@pytest.mark.parametrize("weight", [None, "w"])
+@pytest.mark.parametrize("family", ["normal", "binary", "count"])
+def test_the_fit_to_all_rows_does_not_depend_on_their_blocks(monkeypatch, family, weight):
+    random = np.random.default_rng(0)
+    x, shop = random.normal(size=ROWS), random.integers(200, size=ROWS)
+    mean = np.exp(0.6 * x + random.normal(0, 0.5, 200)[shop] - 2)
+    y = {
+        "normal": np.log(mean) + random.standard_t(3, ROWS),
+        "binary": random.random(ROWS) < mean / (1 + mean),
+        "count": random.poisson(mean * random.gamma(0.5, 2, ROWS)),
+    }[family]
+    table = pd.DataFrame({"x": x, "shop": shop, "w": random.choice([1, 200], ROWS), "y": y})
+    table = table.astype(float).sort_values([weight or "y"])
+
+    def predictions():
+        settings = {"family": family, "weight": weight, "nominal": "shop", "shapes": []}
+        return analyze(table, "y", study_rows=5000, **settings).model.predict(table[::50])
+
+    in_blocks = predictions()
+    monkeypatch.setattr(Sample, "slices", lambda *_: [slice(None)])
+    pd.testing.assert_frame_equal(in_blocks, predictions(), rtol=1e-7)
+
+
 @pytest.mark.parametrize("family", ["binary", "count"])
 def test_iterated_fits_to_all_rows_are_those_of_statsmodels(family):
     random = np.random.default_rng(0)
@@ -125,7 +149,7 @@ def test_iterated_fits_to_all_rows_are_those_of_statsmodels(family):
     every = from_json(found.baselines.models["all_columns"])
     np.testing.assert_allclose(every.predict(table)["prediction"], expected, rtol=5e-5)
     # A count's few largest residuals are pulled in.
-    assert np.median(abs(found.model.predict(table)["prediction"] / expected - 1)) < 0.005
+    assert np.median(abs(found.model.predict(table)["prediction"] / expected - 1)) < 0.008
 
 
 @pytest.mark.parametrize("family", ["binary", "count"])

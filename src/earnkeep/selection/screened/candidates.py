@@ -30,7 +30,8 @@ class Candidates:
         self.has_line = survey.varies & np.array(
             [name in self.offered for name in survey.numbers], bool
         )
-        residual, self.weights, self.dispersion = fit.working
+        residual, self.weights, _ = fit.working
+        self.dispersion = fit.working.dispersion
         self.scores = self.weights * residual
 
     def of_use_alone(self, q: float) -> set[str]:

@@ -25,8 +25,13 @@ UPDATES_A_PASS = 2
 class Spread(NamedTuple):
     """Of some rows' working residuals."""
 
-    dispersion: float
+    scatter: float  # the variance of a score, so unequal weights and overdispersion both count
     weight: float
+    least: float  # of the dispersion
+
+    @property
+    def dispersion(self) -> float:
+        return max(self.scatter, self.least)
 
     def penalty(self, variance: float | np.ndarray) -> np.ndarray:
         return np.maximum(self.dispersion / variance, STEADYING * self.weight)
@@ -38,8 +43,8 @@ class Spread(NamedTuple):
 
     def pooled(self, other: Self) -> Self:
         weight = self.weight + other.weight
-        scatter = self.dispersion * self.weight + other.dispersion * other.weight
-        return type(self)(scatter / weight, weight)
+        scatter = self.scatter * self.weight + other.scatter * other.weight
+        return type(self)(scatter / weight, weight, self.least)
 
 
 class Moments(NamedTuple):

@@ -38,9 +38,9 @@ class Ridge(Solution):
     def working(self) -> Working:
         return self.target.working(self.linear, self.spent)
 
-    @cached_property
+    @property
     def spread(self) -> Spread:
-        return Spread(self.working.dispersion, self.working.weights.sum())
+        return self.working.spread
 
     @cached_property
     def columns(self) -> list[str]:

@@ -48,17 +48,17 @@ class Tally(NamedTuple):
                 c.name: np.bincount(slots(c, terms.cells[c.name]), minlength=len(c.levels) + 1)
                 for c in nominal
             },
-            (borne_out.min(), borne_out.max()),
+            (borne_out.min(initial=np.inf), borne_out.max(initial=-np.inf)),
         )
 
     def pooled(self, other: Self) -> Self:
-        ends = *self.borne_out, *other.borne_out
+        lows, highs = zip(self.borne_out, other.borne_out, strict=True)
         return type(self)(
             self.spread.pooled(other.spread),
             self.totals + other.totals,
             {key: sums + other.level_weights[key] for key, sums in self.level_weights.items()},
             {key: rows + other.level_rows[key] for key, rows in self.level_rows.items()},
-            (min(ends), max(ends)),
+            (min(lows), max(highs)),
         )
 
     def covariance(self, fit: Solution, features: Sequence[Feature]) -> np.ndarray:

@@ -10,6 +10,7 @@ from earnkeep.data.sample import Sample
 from earnkeep.data.wild import WILD, most_wild, tamed
 from earnkeep.model.families import FAMILIES, Family
 from earnkeep.model.links import IDENTITY, ROOT, Link
+from earnkeep.selection.screened.equations import Spread
 
 FAR_RESIDUAL = 2.8  # standard deviations
 A_CROWD = 5  # rows
@@ -21,7 +22,11 @@ class Working(NamedTuple):
 
     residual: np.ndarray
     weights: np.ndarray
-    dispersion: float
+    spread: Spread
+
+    @property
+    def dispersion(self) -> float:
+        return self.spread.dispersion
 
 
 class Back(NamedTuple):
@@ -42,22 +47,26 @@ class ScaledTarget:
     y: np.ndarray
     weights: np.ndarray
     offset: np.ndarray
+    least_dispersion: float
     scale: Link = IDENTITY
     # Least squares sees the target standardized, so that one range of penalties suits any unit.
     centre: float = 0.0
     spread: float = 1.0
     is_tamed: bool = False
+    reach: float | None = None  # at which residuals are clipped; by default these rows decide
 
     @classmethod
     def of(cls, sample: Sample, may_tame: bool) -> Self:
         """A count's wild values are left to the clipping if it has an exposure."""
         family, rows = FAMILIES[sample.schema.family], len(sample)
         is_tamed = may_tame and family.has_wild_values and sample.offset is None
+        weights = np.broadcast_to(1.0, rows) if sample.weights is None else sample.weights
         return cls(
             family,
             tamed(sample.y) if is_tamed else sample.y,
-            np.broadcast_to(1.0, rows) if sample.weights is None else sample.weights,
+            weights,
             np.zeros(rows) if sample.offset is None else sample.offset,
+            max(family.least_dispersion / np.mean(weights**2), EXACT),
             is_tamed=is_tamed,
         )
 
@@ -118,27 +127,29 @@ class ScaledTarget:
         """`spent` is the fit's degrees of freedom."""
         residual, variance = self.family.working(self.values, linear)
         if self.family.has_wild_values:
-            reach = self._reach(np.abs(residual) * np.sqrt(variance)) / np.sqrt(variance)
-            residual = np.clip(residual, -reach, reach)
+            reach = self.reach or self.reach_among(np.abs(residual) * np.sqrt(variance))
+            furthest = reach / np.sqrt(variance)
+            residual = np.clip(residual, -furthest, furthest)
         weights, rows = variance * self.weights, len(linear)
-        # The variance of a score, so unequal weights and overdispersion both count.
-        dispersion = (
-            np.square(weights * residual).sum() / weights.sum() * rows / max(rows - spent, 1)
-        )
-        return Working(residual, weights, max(dispersion, self.least_dispersion))
+        scatter = np.square(weights * residual).sum() / weights.sum() * rows / max(rows - spent, 1)
+        return Working(residual, weights, Spread(scatter, weights.sum(), self.least_dispersion))
 
-    @cached_property
-    def least_dispersion(self) -> float:
-        return max(self.family.least_dispersion / np.mean(self.weights**2), EXACT)
+    def misses(self, linear: np.ndarray) -> np.ndarray:
+        """The size of each Pearson residual."""
+        residual, variance = self.family.working(self.values, linear)
+        return np.abs(residual) * np.sqrt(variance)
 
-    def _reach(self, sizes: np.ndarray) -> float:
-        """The size at which residuals are clipped. It touches only a few, so no tail is cut off."""
+    def reach_among(self, sizes: np.ndarray) -> float:
+        """The size at which residuals are clipped. It touches only a few, so no tail is cut off.
+
+        `sizes` are the `misses` of these rows, and are reordered.
+        """
         cut, crowd = len(sizes) - self._most_clipped - 1, max(len(sizes) - A_CROWD, 0)
-        ordered = np.partition(sizes, [cut, crowd])
-        rest = ordered[: cut + 1]
+        sizes.partition([cut, crowd])
+        rest = sizes[: cut + 1]
         reach = max(rest[-1], FAR_RESIDUAL * np.sqrt(rest @ rest / len(rest)))
         # A crowd that far out is no slip, but something that the model has yet to find.
-        return (ordered[crowd] if ordered[crowd] > WILD * reach else reach) or np.inf
+        return (sizes[crowd] if sizes[crowd] > WILD * reach else reach) or np.inf
 
     @cached_property
     def _most_clipped(self) -> int:

@@ -37,6 +37,12 @@ SPELLINGS = {
     "padded": lambda r: [f"{x:07d}" for x in r.integers(10**7, size=ROWS)],
     "keys": lambda r: list(map(str, r.integers(10**17, 10**18, ROWS))),
     "sixteen digits": lambda r: list(map(str, r.integers(10**15, 9 * 10**15, ROWS))),
+    "nanoseconds": lambda r: [f"{x}000000000" for x in r.integers(10**9, 2 * 10**9, ROWS)],
+    "one huge": lambda r: [str(10**17), *map(str, r.integers(10**7, size=ROWS - 1))],
+    "ids at last": lambda r: [
+        "AB" * (at > 0.95 * ROWS) + str(x) for at, x in enumerate(r.integers(10**7, size=ROWS))
+    ],
+    "in doubt": lambda r: [f"{x:,}" for x in r.integers(10**3, 10**6, ROWS)],
     "names": lambda r: [
         f"Zoë {x:x}" + " " * (x % 9 == 0) for x in r.integers(9**9, size=ROWS).tolist()
     ],
@@ -45,7 +51,7 @@ SPELLINGS = {
     "day first": lambda r: times(r).strftime("%d/%m/%y %H:%M"),
     "twelve hours": lambda r: times(r).strftime("%m/%d/%Y %I:%M:%S %p"),
 }
-ODD = ["", "NA", None, "?", "soon", "<5", "-999", "0", "2024-02-30 10:15", "43 p"]
+ODD = ["", "NA", None, "?", "soon", "<5", "-999", "-999.0", "0", "2024-02-30 10:15", "43 p"]
 
 
 def taken_in(table):
@@ -73,6 +79,20 @@ def test_stand_ins_give_what_each_cell_would(monkeypatch, spelling, has_odd_cell
     ours = taken_in(table)
     monkeypatch.setattr(stand_ins, "MANY", ROWS)
     assert ours == taken_in(table)
+
+
+@pytest.mark.parametrize("filled", [slice(1, None, 2), slice(30, 5000)], ids=str)
+@pytest.mark.parametrize("words", range(4))
+def test_a_sparse_column_with_limits_holds_numbers_whatever_its_test_rows(filled, words):
+    random, rows = np.random.default_rng(0), 100_000
+    values = np.full(rows, np.nan)
+    values[filled] = random.lognormal(5, 1, rows).round(2)[filled].clip(40)
+    cells = pd.Series(values, dtype="str").replace("40.0", "<40")
+    table, settings = pd.DataFrame({"x": cells, "y": np.arange(rows)}), Dataset(path="", target="y")
+    test_rows = take_in(table[["y"]], settings).parts.test.index[:words]
+    table.loc[test_rows, "x"], values[test_rows] = list("abc")[:words], np.nan
+    table.loc[:19, "x"], values[:20] = "pending", np.nan
+    np.testing.assert_array_equal(take_in(table, settings).table["x"], values)
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -82,7 +82,7 @@ def _check_odd_cells(cells: Distinct, reading: Reading, parser: Parser) -> None:
         return singular(number.unit) if (number := cells.quantity(cell)) else spell(cell)
 
     new = [cell for cell in odd_cells(cells, reading) if unit(cell) not in habit.odd]
-    is_another_kind = new and not reading.values and parser.learn(cells).kind != "text"
+    is_another_kind = new and not reading.values and parser.learn(cells.varied()).kind != "text"
     if cells.are_few(new) and not is_another_kind:
         return
     if habit.kind == "number" and (number := cells.quantity(new[0])) and number.unit != habit.unit:

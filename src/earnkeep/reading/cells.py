@@ -34,12 +34,9 @@ class Parser:
         self.percentages = set(stored.get("percentages", []))
 
     def distinct(self, name: str, column: pd.Series) -> Distinct:
-        given = name, column, self.read.missing, self.scratch
+        given = name, column, self._is_missing, self.scratch
         spelling = spelling_of(column, lambda probes: self.learn(self.distinct(name, probes)))
-        cells = StoodIn(*given, spelling, self._is_missing) if spelling else Distinct(*given)
-        for cell in list(filter(self._is_missing, cells.counts)) if self.gap_codes else ():
-            del cells.counts[cell]
-        return cells
+        return StoodIn(*given, spelling, self.read.missing) if spelling else Distinct(*given)
 
     def plain(self, column: pd.Series) -> np.ndarray | None:
         """The values of a column in which no cell needs a second look."""
@@ -94,7 +91,7 @@ class Parser:
         if (values := self.plain(column)) is None:
             cells = self.distinct("", column)
             try:
-                reading = self.apply(cells, numbers.learn(cells) or Habit())
+                reading = self.apply(cells, numbers.learn(cells.varied()) or Habit())
             except InputError:
                 reading = Reading({}, Habit())
             values = np.asarray(self.spread(cells, reading))

@@ -1,6 +1,6 @@
 """A column as its distinct cells, so that each spelling is judged once."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from functools import cache
 from typing import Any, Self
@@ -16,16 +16,17 @@ from earnkeep.scratch import Scratch
 
 class Distinct:
     def __init__(
-        self, name: str, column: pd.Series, missing: Collection[str], scratch: Scratch
+        self, name: str, column: pd.Series, is_missing: Callable[[Cell], bool], scratch: Scratch
     ) -> None:
-        self.name, self._missing, self._scratch = name, missing, scratch
+        self.name, self._scratch = name, scratch
         self.quantity = cache(quantity)
         # Other objects may be unhashable, and their True equals 1.
         if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
             column = pd.Series([as_cell(value) for value in column], dtype=object)
         codes, spellings = pd.factorize(column.array, use_na_sentinel=False)
         self._codes = scratch.keep(codes.astype(np.int32))
-        self._cells = [as_cell(spelling) for spelling in spellings.tolist()]
+        cells = map(as_cell, spellings.tolist())
+        self._cells = ["" if is_missing(cell) else cell for cell in cells]
         self._rows: np.ndarray | None = None
         self._count(codes)
         self._gap_marks = set(filter(is_gap, self.counts))
@@ -34,7 +35,7 @@ class Distinct:
         # The number of rows of each cell that is not missing, in order of first appearance.
         self.counts: dict[Cell, int] = {}
         for cell, rows in zip(self._cells, np.bincount(codes).tolist(), strict=False):
-            if rows and cell != "" and spell(cell) not in self._missing:
+            if rows and cell != "":
                 self.counts[cell] = self.counts.get(cell, 0) + rows
 
     def among(self, rows: np.ndarray) -> Self:
@@ -43,6 +44,10 @@ class Distinct:
         part._rows = rows
         part._count(self._codes[rows])
         return part
+
+    def varied(self) -> Self:
+        """With enough of its different cells for the rules that count them."""
+        return self
 
     def sample(self) -> list[Cell]:
         """Enough cells, from all over, to show that a long column of text is nothing else."""

@@ -15,6 +15,8 @@ _LIMIT = re.compile(r"[<>≤≥]=? ?(.+)|(.+?) ?\+")
 # A footnote's mark, or the letters with which statistical offices say "provisional" or "estimated".
 _FLAG = re.compile(r"(.+?)(?: ?(?:[*†‡]+|\([a-z]\)|\[\w\])| [bcdefnprsuz]{1,3}| [AEFPRU])")
 
+KEY_SHARE = 0.1  # of the different cells: so many long keys are no measurements
+
 Quantities = dict[Cell, Quantity]
 
 
@@ -65,14 +67,20 @@ def are_codes(cells: Collection[Cell]) -> bool:
     """Whether digits would be lost: the zero that starts a ZIP code, or the end of a long key."""
     texts = [spell(cell) for cell in cells]
     digits = [text for text in texts if text.isascii() and text.removeprefix("-").isdigit()]
-    if any(len(text) > 300 or int(text) != float(text) for text in digits if len(text) > 15):
-        return not any("." in text for text in texts)
+    if keys := sum(map(is_long_key, digits)):
+        return keys > KEY_SHARE * len(texts) or not any("." in text for text in texts)
     padded = [len(text) for text in digits if text[0] == "0" and len(text) > 1]
     return (
         bool(padded)
         and not any("." in text or "," in text for text in texts)
         and max(padded) >= statistics.median(map(len, digits))
     )
+
+
+def is_long_key(text: str) -> bool:
+    """Whether it is a whole number that float64 would round."""
+    is_long = len(text) > 15 and text.isascii() and text.removeprefix("-").isdigit()
+    return is_long and (len(text) > 300 or int(text) != float(text))
 
 
 def are_ticks(cells: Collection[Cell]) -> bool:
@@ -173,7 +181,8 @@ def _decimal_mark(
         return None
     if not shown and (mark := mark_elsewhere(spell(doubtful))):
         return mark
-    small, large = sorted(numbers[doubtful].values.values(), key=abs)
+    own = quantity(column.examples([doubtful])[0]) or numbers[doubtful]
+    small, large = sorted(own.values.values(), key=abs)
     raise column.refusal(
         doubtful, f"could be {small:g} or {large:g}. Set `read.decimal` to '.' or ','."
     )

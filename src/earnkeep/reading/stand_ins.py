@@ -8,24 +8,25 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from earnkeep.reading import dates
+from earnkeep.reading import dates, numbers
 from earnkeep.reading.distinct import Distinct
 from earnkeep.reading.habit import Habit
 from earnkeep.reading.layout import Array
-from earnkeep.reading.spelling import Cell, as_cell, quantity, tidy
+from earnkeep.reading.spelling import PLAIN_NUMBER, Cell, as_cell, quantity, spell, tidy
 from earnkeep.scratch import Scratch
 
 MANY = 2000  # different cells
 BLOCK_ROWS = 2**16
 STRETCHES, STRETCH_ROWS = 25, 20  # that tell how a column is spelled
-VERBATIM = 500  # cells that stand for themselves, for the rules that count different ones
+VARIETY, VARIETY_A_CELL = 500, 10  # different cells: beyond so many, no rule counts on
 
 
 class Spelling(ABC):
@@ -57,8 +58,8 @@ class Amounts(Spelling):
 
     def can_stand_in(self, text: str) -> bool:
         number = self.ONE_NUMBER.fullmatch(text) and quantity(tidy(text))
-        # Whether float64 holds a whole number of 16 digits depends on which they are.
-        is_borderline = re.fullmatch(r"\D*\d{16}\D*", text)
+        # Whether float64 holds a whole number of 16 digits or more depends on which they are.
+        is_borderline = re.fullmatch(r"\D*\d{16,}\D*", text)
         return bool(number and number.unit == self._unit and not is_borderline and len(text) < 99)
 
     def values(self, cells: pa.Array, stand_ins: pa.Array, theirs: np.ndarray) -> np.ndarray:
@@ -111,13 +112,17 @@ def spelling_of(column: pd.Series, learn: Callable[[pd.Series], Habit]) -> Spell
     """None where the different cells are so few that each may as well be judged."""
     if column.dtype != "str" or len(column) <= MANY:
         return None
-    if (first := column.iloc[:BLOCK_ROWS]).nunique() <= max(MANY, len(first) / 16):
+    different = (first := column.iloc[:BLOCK_ROWS]).drop_duplicates()
+    if len(different) <= max(MANY, len(first) / 16):
         return None
     starts = np.linspace(0, len(column) - STRETCH_ROWS, STRETCHES).astype(int)
-    probes = pd.concat(column.iloc[start : start + STRETCH_ROWS] for start in starts)
+    stretches = [column.iloc[start : start + STRETCH_ROWS] for start in starts]
+    probes = pd.concat([*stretches, different.iloc[:: len(different) // VARIETY]])
     cells = [cell for cell in map(as_cell, probes.unique()) if cell != ""]
     units = Counter(number.unit for number in map(quantity, cells) if number)
     kind = learn(probes).kind
+    if sum(numbers.is_long_key(spell(cell)) for cell in cells) > numbers.KEY_SHARE * len(cells):
+        return Words()
     if kind == "date":
         return Times()
     if kind == "number" or (kind == "text" and units[""] > len(cells) / 2):
@@ -126,39 +131,62 @@ def spelling_of(column: pd.Series, learn: Callable[[pd.Series], Habit]) -> Spell
 
 
 class StoodIn(Distinct):
-    """Its cells are the stand-ins, the odd cells, and a sample of the others."""
+    """Its cells are the stand-ins, and the odd cells that have none."""
 
     def __init__(
         self,
         name: str,
         column: pd.Series,
-        missing: list[str],
+        is_missing: Callable[[Cell], bool],
         scratch: Scratch,
         spelling: Spelling,
-        is_missing: Callable[[Cell], bool],
+        markers: list[str],
     ) -> None:
-        self._spelling, self._own, self._markers = spelling, pa.chunked_array(column), missing
+        self._spelling, self._own, self._markers = spelling, pa.chunked_array(column), markers
         blocks = [scratch.keep(spelling.stand_ins(cells)) for cells in self._blocks()]
         found = pa.chunked_array(blocks).unique().to_pylist()
         fit = [t for t in found if spelling.can_stand_in(t) and not is_missing(tidy(t))]
         self._stand_ins = pa.array(fit, pa.large_string())
         self._shown = pa.chunked_array(map(scratch.keep, self._to_show(blocks)))
-        super().__init__(name, pd.Series(self._shown, dtype="str"), missing, scratch)
+        super().__init__(name, pd.Series(self._shown, dtype="str"), is_missing, scratch)
 
     def _blocks(self) -> Iterator[pa.Array]:
         for start in range(0, len(self._own), BLOCK_ROWS):
             yield self._own.slice(start, BLOCK_ROWS).combine_chunks().fill_null(_text(""))
 
     def _to_show(self, stand_ins: list[pa.Array]) -> Iterator[pa.Array]:
-        """Each cell's stand-in or, for odd cells and a sample of the others, the cell itself."""
+        """Each cell's stand-in, unless that is unfit or the cell may mark a gap."""
         markers = pa.array(self._markers, pa.large_string())
+        codes = [spell(abs(float(m))) for m in self._markers if PLAIN_NUMBER.fullmatch(m)]
+        like_a_code = rf"^\W*0*({'|'.join(map(re.escape, codes))})\.?0*\s*$"
         for cells, theirs in zip(self._blocks(), stand_ins, strict=True):
-            is_odd = ~np.array(
-                pc.and_not(pc.is_in(theirs, self._stand_ins), pc.is_in(cells, markers))
-            )
-            share = VERBATIM / len(self._own) + 20 * len(cells.filter(is_odd).unique()) / len(cells)
-            is_odd[:: max(int(1 / share), 1)] = True
-            yield pc.if_else(is_odd, cells, theirs)
+            is_fit = pc.and_not(pc.is_in(theirs, self._stand_ins), pc.is_in(cells, markers))
+            if codes:
+                is_fit = pc.and_not(is_fit, pc.match_substring_regex(cells, like_a_code))
+            yield pc.if_else(is_fit, theirs, cells)
+
+    def varied(self) -> Self:
+        """Some cells of the rows in play take the place of their stand-ins."""
+        varied, counts = copy(self), Counter(self.counts)
+        own = self._different(VARIETY + VARIETY_A_CELL * len(counts))
+        pairs = zip(own.to_pylist(), self._spelling.stand_ins(own).to_pylist(), strict=True)
+        for cell, stand_in in (map(tidy, pair) for pair in pairs):
+            counts[stand_in] -= 1
+            counts[cell] += 1
+        varied.counts = +counts
+        return varied
+
+    def _different(self, enough: int) -> pa.Array:
+        """Cells that have a stand-in, among the rows in play."""
+        is_in_play = np.zeros(len(self._own), bool)
+        is_in_play[slice(None) if self._rows is None else self._rows] = True
+        found = pa.array([], pa.large_string())
+        for at, (cells, shown) in enumerate(zip(self._blocks(), self._shown.chunks, strict=True)):
+            rows = is_in_play[at * BLOCK_ROWS : (at + 1) * BLOCK_ROWS]
+            stood_in = cells.filter(rows & np.array(pc.not_equal(cells, shown)))
+            if len(found := pa.concat_arrays([found, stood_in]).unique()) >= enough:
+                break
+        return found.take(np.arange(0, len(found), max(len(found) // enough, 1)))
 
     def examples(self, cells: Iterable[Cell]) -> list[str]:
         rows = self.positions(cells)[:STRETCH_ROWS].tolist()

@@ -129,7 +129,7 @@ class Typed:
             self.habits[name] = Habit(decimal="." if has_fractions(values[:TELLING_ROWS]) else None)
 
     def _learn(self, cells: Distinct) -> Habit:
-        name, labels = cells.name, self._parser.labels.get(cells.name)
+        name, labels, cells = cells.name, self._parser.labels.get(cells.name), cells.varied()
         is_value = name in self._as_values or (name in self._strict and len(cells.counts) > 2)
         if labels and not is_value:
             if name in self._as_text or all(spell(cell) in labels for cell in cells.counts):
@@ -222,7 +222,7 @@ def _odd_refusal(
     if number and np.isinf(list(number.values.values())).any():
         problem = "is infinite"
     elif number and reading.values and (number.has_known_unit or reading.habit.unit):
-        problem = f"is not in the same unit as {spell(next(iter(reading.values)))!r}"
+        problem = f"is not in the same unit as {column.examples([*reading.values][:1])[0]!r}"
     else:
         problem = f"is not a {kind}, unlike most of the column"
     if (others := column.rows(odd) - 1) > 0:

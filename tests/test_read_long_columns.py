@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from earnkeep import analyze
 from earnkeep.config import Dataset, Read
 from earnkeep.data.intake import take_in
 from earnkeep.errors import InputError
@@ -49,6 +50,9 @@ SPELLINGS = {
     "iso": lambda r: times(r).strftime("%Y-%m-%dT%H:%M:%S.%f"),
     "zoned": lambda r: times(r).strftime("%Y-%m-%d %H:%M:%S+05:30"),
     "day first": lambda r: times(r).strftime("%d/%m/%y %H:%M"),
+    "either first": lambda r: [
+        time.strftime(r.choice(["%d/%m/%Y %H:%M", "%m/%d/%Y %H:%M"])) for time in times(r)
+    ],
     "twelve hours": lambda r: times(r).strftime("%m/%d/%Y %I:%M:%S %p"),
 }
 ODD = ["", "NA", None, "?", "soon", "<5", "-999", "-999.0", "0", "2024-02-30 10:15", "43 p"]
@@ -81,6 +85,13 @@ def test_stand_ins_give_what_each_cell_would(monkeypatch, spelling, has_odd_cell
     assert ours == taken_in(table)
 
 
+@pytest.mark.parametrize("other", ["names", "whole"])
+def test_a_column_that_is_half_dates_is_judged_cell_by_cell(other):
+    random = np.random.default_rng(0)
+    cells = pd.Series([*SPELLINGS[other](random), *SPELLINGS["iso"](random)[:-900]], dtype="str")
+    assert not isinstance(Parser(cells.to_frame(), Read()).distinct("x", cells), stand_ins.StoodIn)
+
+
 @pytest.mark.parametrize("filled", [slice(1, None, 2), slice(30, 5000)], ids=str)
 @pytest.mark.parametrize("words", range(4))
 def test_a_sparse_column_with_limits_holds_numbers_whatever_its_test_rows(filled, words):
@@ -109,6 +120,13 @@ def test_a_file_may_be_cut_at_any_line_end(tmp_path, monkeypatch, seed):
     monkeypatch.setattr(delimited, "_BLOCK", 8000 + seed)
     expected = table.assign(note=table["note"].str.replace("\n", " "))
     pd.testing.assert_frame_equal(read_table(path, read), expected)
+
+
+def test_a_refusal_of_new_rows_quotes_their_own_cell():
+    table = pd.DataFrame({"x": np.arange(99.0), "y": np.arange(99.0) + np.arange(99) % 3})
+    model = analyze(table, "y").model
+    with pytest.raises(InputError, match="data row 1 holds 'ticket 0'"):
+        model.predict(pd.DataFrame({"x": [f"ticket {at}" for at in range(ROWS)]}))
 
 
 def test_a_fault_in_a_late_piece_is_placed(tmp_path, monkeypatch):

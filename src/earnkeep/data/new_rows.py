@@ -93,5 +93,5 @@ def _check_odd_cells(cells: Distinct, reading: Reading, parser: Parser) -> None:
         )
     raise InputError(
         f"column {cells.name!r} should hold {EXPECTED[habit.kind]},"
-        f" but data row {cells.positions(new)[0] + 1} holds {spell(new[0])[:60]!r}"
+        f" but data row {cells.positions(new)[0] + 1} holds {cells.example(new[0])!r}"
     )

@@ -117,7 +117,7 @@ def _is_day_first(column: Distinct, dates: list[re.Match[str]], usual: bool | No
     if day_first and month_first:
         raise column.refusal(
             month_first,
-            f"has the month first, but {day_first!r} has the day first. "
+            f"has the month first, but {column.example(day_first)!r} has the day first. "
             "Spell the dates one way, or list the column under `drop`.",
         )
     if day_first or month_first:

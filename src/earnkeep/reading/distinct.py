@@ -75,11 +75,14 @@ class Distinct:
         """These cells, or some of them, as the file spells them."""
         return sorted(map(spell, cells))
 
+    def example(self, cell: Cell) -> str:
+        return self.examples([cell])[0][:60]
+
     def spread(self, values: Mapping[Cell, Any], dtype: str) -> Array:
         """The whole column, given the value of each cell. Any other cell is a gap."""
         distinct = pd.Series([values.get(cell) for cell in self._cells], dtype=dtype)
         return (distinct.array if dtype == "str" else distinct.to_numpy()).take(self._codes)
 
     def refusal(self, cell: Cell, problem: str) -> InputError:
-        row, text = self.positions([cell])[0] + 1, self.examples([cell])[0]
-        return InputError(f"column {self.name!r}, data row {row}: {text[:60]!r} {problem}")
+        row, text = self.positions([cell])[0] + 1, self.example(cell)
+        return InputError(f"column {self.name!r}, data row {row}: {text!r} {problem}")

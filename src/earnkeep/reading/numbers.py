@@ -181,7 +181,7 @@ def _decimal_mark(
         return None
     if not shown and (mark := mark_elsewhere(spell(doubtful))):
         return mark
-    own = quantity(column.examples([doubtful])[0]) or numbers[doubtful]
+    own = quantity(column.example(doubtful)) or numbers[doubtful]
     small, large = sorted(own.values.values(), key=abs)
     raise column.refusal(
         doubtful, f"could be {small:g} or {large:g}. Set `read.decimal` to '.' or ','."

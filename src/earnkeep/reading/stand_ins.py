@@ -119,12 +119,13 @@ def spelling_of(column: pd.Series, learn: Callable[[pd.Series], Habit]) -> Spell
     stretches = [column.iloc[start : start + STRETCH_ROWS] for start in starts]
     probes = pd.concat([*stretches, different.iloc[:: len(different) // VARIETY]])
     cells = [cell for cell in map(as_cell, probes.unique()) if cell != ""]
-    units = Counter(number.unit for number in map(quantity, cells) if number)
-    kind = learn(probes).kind
+    if (kind := learn(probes).kind) == "date":
+        return Times()
+    if sum(map(dates.has_form, cells)) > len(cells) / 10:  # which may be most of some rows
+        return None
     if sum(numbers.is_long_key(spell(cell)) for cell in cells) > numbers.KEY_SHARE * len(cells):
         return Words()
-    if kind == "date":
-        return Times()
+    units = Counter(number.unit for number in map(quantity, cells) if number)
     if kind == "number" or (kind == "text" and units[""] > len(cells) / 2):
         return Amounts(units.most_common(1)[0][0])
     return Words() if kind == "text" and units.total() < len(cells) / 10 else None

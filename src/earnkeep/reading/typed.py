@@ -222,7 +222,7 @@ def _odd_refusal(
     if number and np.isinf(list(number.values.values())).any():
         problem = "is infinite"
     elif number and reading.values and (number.has_known_unit or reading.habit.unit):
-        problem = f"is not in the same unit as {column.examples([*reading.values][:1])[0]!r}"
+        problem = f"is not in the same unit as {column.example(next(iter(reading.values)))!r}"
     else:
         problem = f"is not a {kind}, unlike most of the column"
     if (others := column.rows(odd) - 1) > 0:

@@ -102,6 +102,7 @@ def other_groups(sample: Sample, decision: Decision, settings: Settings) -> dict
 
     `split.by` holds out new groups. Any other split holds out new rows of known groups.
     """
+    sample = sample.in_file_order().at_most(settings.study_rows, settings.sample_seed)
     whole = sample.whole
     if whole.times is not None or (whole.groups is None and whole.clusters is None):
         return None

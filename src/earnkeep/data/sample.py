@@ -192,10 +192,13 @@ class Sample:
         return replace(self, index=np.flatnonzero(self._is_in_play() | other._is_in_play()))
 
     def at_most(self, rows: int, seed: int) -> Self:
-        """These rows in their order or, if they are more than `rows`, a seeded sample."""
+        """These rows in their order or, if they are more than `rows`, a seeded sample.
+
+        That is drawn from every group, since one alone could fill it. Its `whole` is its own.
+        """
         if len(self) <= rows:
             return self
-        return self.take(np.sort(self.structure.draw(rows, seed)))._on_its_own()
+        return self.take(np.sort(self.structure.within_groups().draw(rows, seed)))._on_its_own()
 
     def fit_rows(self) -> Self:
         """In the order that the split returned them."""

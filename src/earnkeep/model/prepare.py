@@ -1,6 +1,6 @@
 """Columns to terms. Everything here is learned from exactly the rows that a model is fitted on."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby, pairwise
@@ -15,6 +15,7 @@ from earnkeep.linear.rows import Levels
 CHUNK_CELLS = 2**16  # few enough to stay in the cache through every step
 PROBES = 2**14  # rows
 MANY_LEVELS = 300  # from here on, counting pairs of levels beats multiplying them out
+STANDARDIZED = Kind.NUMERIC, Kind.DATE
 # Makes a new array with a line of encoded cells for each named column.
 Values = Callable[[Sequence[str]], np.ndarray]
 
@@ -40,11 +41,15 @@ class Preparation:
 
     @classmethod
     def fit(
-        cls, sample: Sample, min_level_rows: int, max_levels: int, no_gaps: Collection[str] = ()
+        cls,
+        sample: Sample,
+        min_level_rows: int,
+        max_levels: int,
+        moments: Mapping[str, tuple[float, float]] | None = None,
     ) -> Self:
-        """Columns known to have `no_gaps` are learned from a few of the rows, if they vary there.
+        """`moments` are the mean and standard deviation of columns that have no gaps.
 
-        No least-squares fit depends on what these would have learned from the others.
+        Their medians and ranges, on which no fit depends, are then read off a few of the rows.
         """
         # Noise goes in as it is, so there is nothing to learn.
         found = {
@@ -54,11 +59,12 @@ class Preparation:
         }
         weighted = {}
         numbers = [c for c in sample.columns if c.kind not in (Kind.NOISE, *CATEGORIES)]
-        probes = sample.take(slice(None, None, 1 + len(sample) // PROBES))
-        for name, terms in _learned(
-            probes, [c for c in numbers if c.name in no_gaps], min_level_rows
-        ):
-            found |= {name: [terms[0]._replace(rows=len(sample))]} if terms else {}
+        if moments:
+            known = [c for c in numbers if c.name in moments and c.kind in STANDARDIZED]
+            for name, terms in _learned(sample.take(_probes(len(sample))), known, min_level_rows):
+                centre, scale = moments[name]
+                exact = [t._replace(rows=len(sample), centre=centre, scale=scale) for t in terms]
+                found |= {name: exact} if exact else {}
         found.update(_learned(sample, [c for c in numbers if c.name not in found], min_level_rows))
         for column in sample.columns:
             if column.kind in CATEGORIES:
@@ -206,6 +212,11 @@ def slots(column: Column, codes: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(codes), len(column.levels), codes).astype(int)
 
 
+def _probes(rows: int) -> np.ndarray:
+    """Positions spread by the golden ratio, which no period in the rows can match."""
+    return np.unique((np.arange(PROBES) * (5**0.5 - 1) / 2 % 1 * rows).astype(int))
+
+
 def _chunks(items: list[Any], rows: int) -> Iterator[list[Any]]:
     size = max(1, CHUNK_CELLS // max(rows, 1))
     return (items[start : start + size] for start in range(0, len(items), size))
@@ -239,7 +250,7 @@ def _number_terms(
         columns, present.tolist(), unusual.tolist(), facts.tolist(), strict=True
     ):
         name, share, terms = column.name, 1 - seen / rows, []
-        standardize = column.kind in (Kind.NUMERIC, Kind.DATE)
+        standardize = column.kind in STANDARDIZED
         if seen and varying >= min_rows:
             scaling = (centre, scale) if standardize else (0.0, 1.0)
             terms.append(Term(name, name, "value", seen, fill, *scaling, None, least, most))

@@ -18,7 +18,7 @@ from earnkeep.data.sample import Sample
 from earnkeep.linear.problem import LARGE, Problem
 from earnkeep.linear.stack import Factor
 from earnkeep.model.families import FAMILIES
-from earnkeep.model.prepare import Preparation
+from earnkeep.model.prepare import Preparation, Term
 from earnkeep.model.verbatim import Verbatim
 from earnkeep.selection.response import Response
 
@@ -49,10 +49,14 @@ class Factors:
     def of_set(self, name: str) -> Self:
         return type(self)([block for block in self.blocks if name in block.sets])
 
-    def without_gaps(self) -> set[str]:
-        """The numeric columns that have a value in every row."""
-        each = [block.verbatim.without_gaps() for block in self.blocks]
-        return set.intersection(*each) if each else set()
+    def moments(self) -> dict[str, tuple[float, float]]:
+        """The mean and standard deviation of each numeric column that varies and has no gaps."""
+        if not (each := [block.verbatim.without_gaps() for block in self.blocks]):
+            return {}
+        names = sorted(set.intersection(*each))
+        found = self.problem(Preparation({}, [Term(n, n, "value", 0) for n in names], {}))
+        pairs = zip(found.means.tolist(), (found.lengths / found.rows**0.5).tolist(), strict=True)
+        return dict(zip(names, pairs, strict=True))
 
     def problem(self, preparation: Preparation, *, fitting: bool = True) -> Problem:
         mixed = (b.factor.mixed(*b.verbatim.mixture(preparation, fitting)) for b in self.blocks)

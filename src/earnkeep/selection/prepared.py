@@ -29,7 +29,8 @@ class Prepared:
         """`factors` of these rows spare a pass over them. Without `keep`, no column is forced."""
         sample = with_weight(sample).in_file_order()
         limits = method.min_level_rows, method.max_levels
-        preparation = Preparation.fit(sample, *limits, factors.without_gaps())
+        known = factors.moments() if sample.weights is None else {}  # no scale is weighted
+        preparation = Preparation.fit(sample, *limits, known)
         forced = sample.schema.keep if keep else []
         structure = sample.structure
         design = replace(

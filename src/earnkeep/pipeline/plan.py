@@ -33,7 +33,8 @@ class Rule:
         self.name = f"{step.name}_{dataset}" if len(plan.datasets) > 1 else step.name
         self._program = plan.program
         self.group = "sweep" if step.in_parts else None
-        job = f"{step.name}/{PART}" if step.in_parts else step.name
+        # A part has one receipt, whichever rule makes it.
+        job = "/".join(first) if (first := step.makes[0])[0].endswith("_part") else step.name
         self.log = f"results/{dataset}/logs/{job}.log"
         self.receipt = (folders.STATE / dataset / f"{job}.json").as_posix()
         self.reads, self.makes = (paths.every(dataset, keys) for keys in (step.reads, step.makes))

@@ -294,11 +294,12 @@ def test_the_bytes_do_not_depend_on_the_run_or_on_matplotlibrc():
     assert files_of("k_curve", results, "dark")["png"] != first["png"]
 
 
-def test_a_large_scatter_is_thinned_and_keeps_its_worst_miss():
+@pytest.mark.parametrize(("wild", "value"), [("x", 1e7), ("y", 1e9)])
+def test_a_large_scatter_is_thinned_and_keeps_its_worst_miss(wild, value):
     x = np.random.default_rng(0).uniform(1, 5, 12_000)
     table = pd.DataFrame({"x": x, "y": 1e5 * x + np.random.default_rng(1).normal(size=len(x))})
     found = analyze(table, "y", decisions={"main": {"rule": "bic"}})
-    table.loc[found.test.index[123], "x"] = 1e7
+    table.loc[found.test.index[123], wild] = value
     results = analyze(table, "y", decisions={"main": {"rule": "bic"}}).behind("test_predictions")
     assert len(results["test_predictions"]) == 1000
     svg = files_of("test_predictions", results)["svg"]

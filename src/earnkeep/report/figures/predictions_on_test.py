@@ -4,6 +4,7 @@ from math import ceil
 
 import pandas as pd
 
+from earnkeep.data.wild import tamed
 from earnkeep.names import count
 from earnkeep.report.figures.panels import dashes, mark
 from earnkeep.report.figures.scales import log_ticks, round_ticks, span
@@ -63,11 +64,10 @@ def _chance(share: float) -> str:
 def _scatter(sheet: Sheet, shown: pd.DataFrame, test: Results) -> None:
     theme = sheet.theme
     bands = pd.DataFrame(test["bands"])
-    # One wild prediction must not press all the others into a corner.
-    limits = span(
-        shown["actual"], shown["prediction"].clip(*span(shown["actual"], pad=1)), pad=0.04
-    )
-    wild = ~shown["prediction"].between(*limits)
+    # One wild target or prediction must not press all the others into a corner.
+    usual = tamed(shown["actual"].to_numpy())
+    limits = span(usual, shown["prediction"].clip(*span(usual, pad=1)), pad=0.04)
+    wild = ~(shown["prediction"].between(*limits) & shown["actual"].between(*limits))
     sheet.headline(
         _finding(test, sheet.target, positive=shown["actual"].min() > 0),
         f"The main model on {count(test['rows'], 'test row')}, which played no part in making it.",
@@ -84,9 +84,8 @@ def _scatter(sheet: Sheet, shown: pd.DataFrame, test: Results) -> None:
     chart.y_axis(limits)
     chart.x_axis(limits)
     chart.axes.plot(shown["prediction"][~wild], shown["actual"][~wild], **dot)
-    chart.axes.plot(
-        shown["prediction"][wild].clip(*limits), shown["actual"][wild], **beyond, clip_on=False
-    )
+    edge = shown.loc[wild, ["prediction", "actual"]].clip(*limits)
+    chart.axes.plot(edge["prediction"], edge["actual"], **beyond, clip_on=False)
     chart.axes.plot(limits, limits, **exact)
     chart.axes.plot(bands["predicted"], bands["actual"], **band)
 

@@ -1,5 +1,6 @@
 """A tall table is worked on in blocks, and gives what the whole of it would."""
 
+import shutil
 import tracemalloc
 
 import numpy as np
@@ -60,7 +61,8 @@ def test_stacked_factors_are_the_factor_of_the_rows(weight):
 
 def test_the_studies_are_the_same_with_and_without_factors(monkeypatch):
     def tables():
-        found = analyze(sales(), "y", rows="all", drop=["clock_twice"], max_levels=20, **FEW_NOISE)
+        settings = {"rows": "all", "selectors": ["kbest", "forward", "rfe"], "max_levels": 20}
+        found = analyze(sales(), "y", drop=["clock_twice"], **settings, **FEW_NOISE)
         studies = ("k_curve", "noise_cost", "leak", "scores")
         ridge = from_json(found.baselines.ridge).predict(found.test)[["prediction"]]
         return [found.study(name).tables[name] for name in studies] + [ridge]
@@ -69,6 +71,57 @@ def test_the_studies_are_the_same_with_and_without_factors(monkeypatch):
     monkeypatch.setattr(factors, "BLOCK_ROWS", ROWS)
     for ours, plain in zip(stacked, tables(), strict=True):
         pd.testing.assert_frame_equal(ours, plain, rtol=1e-7, atol=1e-10)
+
+
+@pytest.mark.parametrize("period", range(2, 9))
+def test_a_column_with_a_period_has_its_own_scale_and_range(period):
+    table = sales()[["junk", "y"]].assign(time=np.arange(ROWS))
+    table["load"] = table["junk"].abs() + 100 * (table["time"] % period == 1)
+    found = analyze(table, "y", split={"order": "time"}, columns=["load"])
+    prepared = Prepared.of(found.training, found.settings, found.factors(False).of_set("distinct"))
+    (term,), load = prepared.preparation.terms, found.frame["load"]
+    assert (term.centre, term.scale) == pytest.approx((load.mean(), load.std(ddof=0)), rel=1e-12)
+    assert (term.low, term.high) == pytest.approx(load.quantile([0.001, 0.999]), abs=0.3)
+
+
+def test_twins_that_differ_in_a_few_rows_have_the_condition_of_all_rows():
+    table = sales()[["junk", "y"]].assign(net=lambda t: t["junk"] + 5 * (t.index % 11_000 == 7))
+    found = analyze(table, "y", twins={"both": ["junk", "net"]}, study_rows=100)
+    X = sm.add_constant(table.loc[found.training.fit_rows().positions, ["junk", "net"]])
+    (condition,) = found.study("twins").tables["twins"]["condition_raw"]
+    assert condition == pytest.approx(np.linalg.cond(X))
+
+
+def test_the_sample_has_rows_of_every_group_however_large():
+    random = np.random.default_rng(0)
+    site, (a, b, noise) = random.integers(10, size=30_000), random.normal(size=(3, 30_000))
+    table = pd.DataFrame({"site": site, "a": a, "b": b * (site % 2)})
+    table["y"] = table["a"] + table["b"] + noise
+    found = analyze(table, "y", split={"by": "site"}, study_rows=2000)
+    assert found.verdicts["verdict"][found.verdicts["column"] != "site"].tolist() == ["keep"] * 2
+
+
+@pytest.mark.parametrize("by", [None, "store"])
+def test_groups_with_no_effect_score_alike_whether_new_or_known(by):
+    random = np.random.default_rng(0)
+    store, x = np.arange(18_000) // 150, random.normal(size=18_000)
+    table = pd.DataFrame({"store": store, "size": random.normal(size=120)[store], "x": x})
+    table = table.assign(y=x > 2 + random.logistic(size=len(x))).sort_values("y", kind="stable")
+    found = analyze(table, "y", nominal="store", split={"by": by}, study_rows=4000)
+    facts = found.decision("main").facts
+    own = facts["cross_validation"]["score"]
+    assert facts["other_groups"]["score"] == pytest.approx(own, abs=0.01)
+    assert own > 0.1
+
+
+def test_the_fit_of_every_column_to_a_rare_outcome_is_that_of_statsmodels():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(8000, 40))).add_prefix("x")
+    X, y = sm.add_constant(table), 1.0 * (random.random(8000) < 0.01)
+    found = analyze(table.assign(y=y), "y", study_rows=2000)
+    fitted = sm.GLM(y[rows := found.frame.index], X.loc[rows], sm.families.Binomial()).fit()
+    ours = from_json(found.baselines.models["all_columns"]).predict(table)["prediction"]
+    np.testing.assert_allclose(ours, fitted.predict(X), rtol=1e-5)
 
 
 def test_the_jobs_share_out_every_block_once():
@@ -80,9 +133,10 @@ def test_the_jobs_share_out_every_block_once():
 
 def test_a_pass_that_is_cut_into_jobs_gives_the_same_bytes(tmp_path):
     table = sales().drop(columns=["shop", "clock", "clock_twice"]).round(4)
-    folder = Folder.new(tmp_path, table)
+    folder, leak = Folder.new(tmp_path, table), {"k": 3}
     dataset = {"target": "y", "offers": {}, "decisions": {}, "examples": []}
     folder.configure(lambda config: config["datasets"]["homes"].update(dataset, rows=[100, "all"]))
+    folder.configure(lambda config: config.update(leak=leak))
     targets = "only_k_curve", "only_scores", "-j2"
     folder.run(*targets)
     whole = folder.products()
@@ -93,6 +147,12 @@ def test_a_pass_that_is_cut_into_jobs_gives_the_same_bytes(tmp_path):
     assert "sweep_part" not in planned
     folder.run(*targets)
     assert all("/work/factors/" in name for name in differing(whole, folder.products()))
+    # Another rule now overwrites the same part, and no record of Snakemake's shows it.
+    folder.configure(lambda config: config.update(megabytes_per_job=1000, leak={"k": 2}))
+    folder.run(*targets)
+    shutil.rmtree(tmp_path / ".snakemake")
+    folder.configure(lambda config: config.update(megabytes_per_job=2, leak=leak))
+    assert "sweep_all" in folder.planned(*targets)
 
 
 def test_the_fit_to_all_rows_is_least_squares_with_two_sets_of_counted_levels():

@@ -30,6 +30,7 @@ from earnkeep.selection.prepared import Prepared
 STEPS, TALL_STEPS = 5, 12
 SETTLED = 1e-5  # of the null deviance
 LONGEST_STEP = 2.0  # of a row's linear predictor; from further off, a step overshoots
+INFORMATION_A_TERM = 100  # about that of so many rare events
 REPORTED = ("r2", "r2_low", "r2_high", "score", "score_low", "score_high", "rmse")
 
 
@@ -125,8 +126,10 @@ def _fit(prepared: Prepared, settings: Settings) -> dict[str, Lines]:
     is_tall = len(response) > max(settings.study_rows, 10 * len(terms))
     last = _last_step(design, 0 if response.is_least_squares else TALL_STEPS if is_tall else STEPS)
     if not problem.is_large and Basis(problem, terms).rank <= problem.max_rank:
-        # On many rows ridge hardly shrinks, so its last step serves the unshrunk fit too.
-        fitter = (Design.without_rows(last) if is_tall else design).fitter
+        # Where the rows say much, the unshrunk fit is so near to ridge's that one step serves both.
+        information = response.working(np.full(len(response), response.null_intercept))[1].sum()
+        is_near = is_tall and information > INFORMATION_A_TERM * len(terms)
+        fitter = (Design.without_rows(last) if is_near else design).fitter
         models["all_columns"] = Lines(preparation, *fitter.fit(terms))
     models["ridge"] = Lines(preparation, *ridge(last))
     models["mean"] = Lines(preparation.only([]), np.empty(0), response.null_intercept)

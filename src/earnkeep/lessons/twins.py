@@ -1,6 +1,7 @@
 """Columns that say the same thing, and what that does to their weights."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import combinations, combinations_with_replacement
 from typing import Any, TypedDict
 
@@ -130,16 +131,15 @@ def _examine(sample: Sample, settings: Settings) -> Iterator[tuple[str, dict[str
     columns = [column.name for column in sample.columns]
     raw = Verbatim([Term(name, name, "value", len(sample)) for name in columns])
     problem = Problem.of(raw.rows_of(sample), sample.y, sample.weights)
-    few = sample.at_most(settings.study_rows, settings.sample_seed)
-    X, weights = few.values(columns).T, fit(problem).weights
-    yield "twins", {"columns": names.join(columns)} | _conditioning(problem, X, weights)
+    weights = fit(problem).weights
+    yield "twins", {"columns": names.join(columns)} | _conditioning(problem, sample, weights)
 
     together = np.column_stack([problem.terms, problem.target])
     r, labels = together.T @ together, [*columns, sample.schema.target]
     for i, j in combinations(range(len(labels)), 2):
         yield "correlations", {"column": labels[i], "other": labels[j], "r": r[i, j]}
 
-    halves = _halves(few, columns, settings)
+    halves = _halves(sample.at_most(settings.study_rows, settings.sample_seed), columns, settings)
     for row in halves.to_dict("records"):
         yield "halves", row
     joint, alone = (
@@ -156,22 +156,31 @@ def _examine(sample: Sample, settings: Settings) -> Iterator[tuple[str, dict[str
             yield "twin_pairs", pair | combined | _spread(joint[i] + ratio * joint[j])
 
 
-def _conditioning(problem: Problem, X: np.ndarray, weights: np.ndarray) -> dict[str, Any]:
-    independent = np.array(Basis(problem, np.arange(X.shape[1])).independent, dtype=int)
-    centred = X - problem.means
-    gap = centred @ weights - centred[:, independent] @ fit(problem, independent).weights
-    raw, standardized = (
-        min(np.linalg.cond(np.column_stack([np.ones(len(X)), columns])), SINGULAR)
-        for columns in (X, centred / problem.lengths * np.sqrt(problem.rows))
-    )
+def _conditioning(problem: Problem, sample: Sample, weights: np.ndarray) -> dict[str, Any]:
+    independent = np.array(Basis(problem, np.arange(len(weights))).independent, dtype=int)
+    fewer = fit(problem, independent).weights
+
+    def blocks(centres: np.ndarray | float) -> Iterator[np.ndarray]:
+        columns = [column.name for column in sample.columns]
+        return (block.values(columns).T - centres for block in sample.blocks())
+
+    gaps = (X @ weights - X[:, independent] @ fewer for X in blocks(problem.means))
+    standardized = (X / problem.lengths * np.sqrt(problem.rows) for X in blocks(problem.means))
     return {
         "rows": problem.rows,
         "rank": len(independent) + 1,
-        "condition_raw": raw,
-        "condition_standardized": standardized,
-        "exact": len(independent) < X.shape[1],
-        "prediction_gap": np.abs(gap).max(),
+        "condition_raw": _condition(blocks(0.0)),
+        "condition_standardized": _condition(standardized),
+        "exact": len(independent) < len(weights),
+        "prediction_gap": max(np.abs(gap).max() for gap in gaps),
     }
+
+
+def _condition(blocks: Iterable[np.ndarray]) -> float:
+    """Of these rows beside a column of ones. A triangle has the singular values of its rows."""
+    designs = (np.column_stack([np.ones(len(X)), X]) for X in blocks)
+    whole = reduce(lambda *both: np.asarray(np.linalg.qr(np.vstack(both), mode="r")), designs)
+    return min(np.linalg.cond(whole), SINGULAR)
 
 
 def _halves(sample: Sample, columns: list[str], settings: Settings) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 from earnkeep import Classifier, Model, Regressor
 
 ROWS, COLUMNS, GROUPS = 300, 30, 25
+TALL = 100_000
 Generator = np.random.Generator
 
 
@@ -102,6 +103,16 @@ def weighted_yes_no(random: Generator) -> Simulated:
     return lognormal_weights(random)._replace(y=random.random(ROWS) < 0.2)
 
 
+def tall_rare_positives(random: Generator) -> Simulated:
+    """0.1% of 100,000 rows, which are drawn apart for the search."""
+    X = random.lognormal(size=(TALL, COLUMNS))
+    return Simulated(X, random.permutation(TALL) < TALL // 1000)
+
+
+def tall_long_tail(random: Generator) -> Simulated:
+    return Simulated(random.lognormal(size=(TALL, COLUMNS)), random.lognormal(0, 2, TALL) - 1)
+
+
 NULLS = [
     normal,
     lognormal,
@@ -117,6 +128,8 @@ NULLS = [
     overdispersed_counts,
     lognormal_weights,
     weighted_yes_no,
+    tall_rare_positives,
+    tall_long_tail,
 ]
 
 

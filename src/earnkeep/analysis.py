@@ -285,12 +285,11 @@ class Analysis:
     @once
     def lines(self, with_noise: bool) -> Prepared:
         """The candidates as straight lines and levels, on at most `study_rows` rows."""
+        from earnkeep.data.studied import studied
         from earnkeep.selection.prepared import Prepared
 
-        settings, rows = self.settings, self.with_noise if with_noise else self.training
-        return Prepared.of(
-            rows.distinct().at_most(settings.study_rows, settings.sample_seed), settings
-        )
+        rows = self.with_noise if with_noise else self.training
+        return Prepared.of(studied(rows.distinct(), self.settings), self.settings)
 
     @once
     def decision(self, name: str) -> Outcome:

@@ -13,6 +13,7 @@ from earnkeep.config import Decision, Method
 from earnkeep.data.column import Kind
 from earnkeep.data.resample import Structure
 from earnkeep.data.sample import Sample
+from earnkeep.data.studied import studied
 from earnkeep.errors import LeftOut
 from earnkeep.selection.decide import as_decided, decide, is_shaped
 from earnkeep.study import Study, study
@@ -78,7 +79,7 @@ def _freedoms(main: Decided, present: Predictions) -> Iterator[Advice]:
 def _drift(main: Decided, present: Predictions) -> Iterator[Advice]:
     """Date columns on whose latest rows the model does clearly worse than on random ones."""
     settings, split = main.settings, main.settings.split
-    sample = main.sample.distinct().at_most(settings.study_rows, settings.sample_seed)
+    sample = studied(main.sample.distinct(), settings)
     dates = [column.name for column in sample.schema.columns if column.kind is Kind.DATE]
     for name in [] if split.order or split.by else dates:
         times = sample.values([name])[0]

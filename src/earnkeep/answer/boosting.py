@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from earnkeep.config import Method
 from earnkeep.data.column import CATEGORIES
 from earnkeep.data.sample import Sample
+from earnkeep.data.studied import studied
 from earnkeep.errors import LeftOut
 
 SETTINGS = {
@@ -19,8 +20,10 @@ SETTINGS = {
     "min_samples_leaf": 10,
     "early_stopping": True,
 }
-# So many rows bear longer steps, which go as far with fewer trees.
-MANY_ROWS, FOR_MANY_ROWS = 10_000, {"learning_rate": 0.15, "max_iter": 200}
+# So many rows bear longer steps, which go as far with fewer trees. Without the penalty, one such
+# step in a leaf of a rare outcome would overshoot for good.
+MANY_ROWS = 10_000
+FOR_MANY_ROWS = {"learning_rate": 0.15, "max_iter": 200, "l2_regularization": 1.0}
 MOST_LEVELS = 255  # scikit-learn's limit; rarer ones count as gaps
 MOST_COLUMNS = 1000
 FEWEST_ROWS = 20
@@ -35,7 +38,7 @@ class Boosting:
     @classmethod
     def of(cls, sample: Sample, method: Method) -> Self:
         """On as many rows as the search for shapes sees."""
-        sample = sample.distinct().at_most(method.study_rows, method.sample_seed)
+        sample = studied(sample.distinct(), method)
         if len(sample) < FEWEST_ROWS or len(sample.columns) > MOST_COLUMNS:
             raise LeftOut(f"boosting needs {FEWEST_ROWS} rows, and takes {MOST_COLUMNS:,} columns")
         columns = [column.name for column in sample.columns]

@@ -10,6 +10,7 @@ import numpy as np
 from earnkeep.answer.accuracy import Predictions
 from earnkeep.config import Decision, Method, Settings
 from earnkeep.data.sample import Sample
+from earnkeep.data.studied import studied
 from earnkeep.errors import LeftOut
 from earnkeep.model.fitted import Model
 from earnkeep.model.ranges import Ranges
@@ -102,7 +103,7 @@ def other_groups(sample: Sample, decision: Decision, settings: Settings) -> dict
 
     `split.by` holds out new groups. Any other split holds out new rows of known groups.
     """
-    sample = sample.in_file_order().at_most(settings.study_rows, settings.sample_seed)
+    sample = studied(sample.in_file_order(), settings)
     whole = sample.whole
     if whole.times is not None or (whole.groups is None and whole.clusters is None):
         return None

@@ -10,9 +10,8 @@ from earnkeep.answer.evidence import Alone, Evidence, Gain
 from earnkeep.answer.likeness import EXACT, Likeness, likenesses
 from earnkeep.answer.signs import Reversal, reversals
 from earnkeep.answer.stability import Stability
-from earnkeep.config import Settings, Thresholds
+from earnkeep.config import Thresholds
 from earnkeep.data.column import USABLE, Column
-from earnkeep.data.schema import Schema
 from earnkeep.model.fitted import Model
 from earnkeep.selection.prepared import Prepared
 from earnkeep.selection.screened.shaped import Shaped
@@ -51,7 +50,7 @@ def verdicts(main: Decided, lines: Prepared) -> Study:
         name = column.name
         if name not in known or not stability:
             if name in offered or name not in schema.derived:
-                reason = _why_unused(column, schema, settings)
+                reason = _why_unused(column, main)
                 rows.append({"column": name, "verdict": "unused", "reason": reason})
             continue
         found, is_kept = known[name], name in model.columns
@@ -223,9 +222,12 @@ class Words:
             yield "swaps", f"Resamples often take {names.in_words(found.swaps)} in its place."
 
 
-def _why_unused(column: Column, schema: Schema, settings: Settings) -> str:
+def _why_unused(column: Column, main: Decided) -> str:
+    schema, settings = main.sample.schema, main.settings
     if column.kind not in USABLE:
         return f"Set aside: {schema.notes[column.name]}."
     if column.name not in schema.candidates:
         return "It is not listed in `columns`."
+    if len(main.sample) > settings.study_rows:
+        return f"Set aside: too few of the {settings.study_rows:,} `study_rows` differ in it."
     return f"Set aside: any weight would rest on fewer than {settings.min_level_rows} rows."

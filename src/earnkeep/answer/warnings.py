@@ -50,6 +50,11 @@ class Checks:
         is_enough = has_enough_test_rows(self.split["test"], self.settings)
         return is_enough or self._folds.get("score") is None
 
+    @property
+    def _folds_lack_rows(self) -> bool:
+        """Then only the test rows can show what the search has missed."""
+        return self.main["rows"] > self.settings.study_rows and self._goes_by_test
+
     def on_training(self, verdicts: pd.DataFrame, advice: pd.DataFrame) -> Iterator[Finding]:
         yield from self._rows()
         yield from self._groups()
@@ -60,13 +65,16 @@ class Checks:
             figures = {name: piece[name] for name in ("advice", "gain", "config")}
             yield Finding.of(kind, piece["column"], **figures)
         if self._folds.get("score") is not None:
-            yield from self._rival(Concern.RIDGE_BETTER, self.baselines.get("ridge"), self._folds)
+            if not self._folds_lack_rows:
+                yield from self._ridge(self.baselines, self._folds, on_test=False)
             if not self._goes_by_test:
                 yield from self._errors(self._folds, self.baselines, on_test=False)
 
     def on_test(self, test: Facts) -> Iterator[Finding]:
         if test.get("score") is None:
             return
+        if self._folds_lack_rows:  # rows that seem wild may be those that only ridge has learned
+            yield from self._ridge(test["baselines"], {**test, "without_wild": None}, on_test=True)
         if self._goes_by_test:
             yield from self._errors(test, test["baselines"], on_test=True)
         elif test["score"] <= NEARLY_EXACT:
@@ -167,14 +175,19 @@ class Checks:
         if abs(band["bias"]) > max(CLEAR_BIAS, chance) * scores["rmse"]:
             yield Finding.of(Concern.BIAS, predicted=band["predicted"], bias=band["bias"])
 
-    def _rival(self, kind: Concern, theirs: Facts | None, ours: Facts) -> Iterator[Finding]:
+    def _ridge(self, baselines: Facts, ours: Facts, on_test: bool) -> Iterator[Finding]:
+        return self._rival(Concern.RIDGE_BETTER, baselines.get("ridge"), ours, on_test=on_test)
+
+    def _rival(
+        self, kind: Concern, theirs: Facts | None, ours: Facts, **figures: Any
+    ) -> Iterator[Finding]:
         # Where groups straddle the split, a rival can win by learning them by heart.
         is_unfair = ours["without_wild"] or (self.columns["groups"] and not self.settings.split.by)
         if is_unfair or not theirs or None in (theirs["score_low"], ours["score_low"]):
             return
         error = (ours["score_high"] - ours["score_low"]) / 4
         if theirs["score_low"] > 0 and theirs["score"] > ours["score"] + max(CLEAR_LEAD, error):
-            yield Finding.of(kind, theirs=theirs["score"], ours=ours["score"])
+            yield Finding.of(kind, theirs=theirs["score"], ours=ours["score"], **figures)
 
 
 def of_remarks(

@@ -79,6 +79,7 @@ class Sample:
     layout: pd.DataFrame  # as split.Parts.training
     whole: Structure
     tame_cells: dict[str, Line] = field(default_factory=dict)  # see `tamed`
+    share: float = 1.0  # of the rows that these stand for: see `studied`
 
     @classmethod
     def of(cls, rows: Excerpt, schema: Schema, layout: pd.DataFrame | None = None) -> Self:
@@ -192,13 +193,10 @@ class Sample:
         return replace(self, index=np.flatnonzero(self._is_in_play() | other._is_in_play()))
 
     def at_most(self, rows: int, seed: int) -> Self:
-        """These rows in their order or, if they are more than `rows`, a seeded sample.
-
-        That is drawn from every group, since one alone could fill it. Its `whole` is its own.
-        """
+        """These rows in their order or, if they are more than `rows`, a seeded sample."""
         if len(self) <= rows:
             return self
-        return self.take(np.sort(self.structure.within_groups().draw(rows, seed)))._on_its_own()
+        return self.take(np.sort(self.structure.draw(rows, seed))).on_its_own()
 
     def fit_rows(self) -> Self:
         """In the order that the split returned them."""
@@ -231,9 +229,14 @@ class Sample:
             self, columns=columns, cells=self.cells | dict(zip(named, noise, strict=True))
         )
 
-    def _on_its_own(self) -> Self:
-        """As if no other rows were loaded. Cells that lie far apart are then fetched only once."""
+    def on_its_own(self, stand_for: np.ndarray | None = None) -> Self:
+        """As if no other rows were loaded. Cells that lie far apart are then fetched only once.
+
+        A row that is to `stand_for` more rows than another weighs as much more.
+        """
         layout = self.layout.drop(columns="by_turn", errors="ignore").iloc[self.index]
+        if stand_for is not None:
+            layout = layout.assign(weight=stand_for * layout.get("weight", 1.0))
         return replace(
             self,
             index=np.arange(len(self)),

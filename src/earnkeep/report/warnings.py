@@ -153,12 +153,12 @@ class Wording:
             f" {score(ours)}. The columns hold more than this model's effects can show."
         )
 
-    def ridge_better(self, theirs: float, ours: float) -> str:
+    def ridge_better(self, theirs: float, ours: float, on_test: bool) -> str:
         return (
-            f"Ridge on every column predicts better: cross-validated {self.measure}"
-            f" {score(theirs)} against {score(ours)}. If every column is free, predict with"
-            " ridge.json."
-        )
+            f"Ridge on every column predicts better: {'test' if on_test else 'cross-validated'}"
+            f" {self.measure} {score(theirs)} against {score(ours)}. If every column is free,"
+            " predict with ridge.json."
+        ) + " The search saw only a sample of the rows: try a larger `study_rows`." * on_test
 
     def few_test_rows(self, count: int, scores: dict[str, Any]) -> str:
         return (

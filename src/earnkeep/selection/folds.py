@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from earnkeep.config import Method
 from earnkeep.data.sample import Sample
+from earnkeep.data.studied import studied
 
 
 def folds(
@@ -12,7 +13,7 @@ def folds(
 ) -> Iterator[tuple[Sample, Sample]]:
     """(fit, held out) pairs. By default they repeat until `enough_rows` have been predicted."""
     settings = method.cross_validation
-    sample = sample.in_file_order().at_most(method.study_rows, method.sample_seed)
+    sample = studied(sample.in_file_order(), method)
     repeats = repeats or min(settings.repeats, math.ceil(settings.enough_rows / len(sample)))
     for inner, held in sample.structure.folds(settings.folds, repeats, settings.seed):
         yield sample.take(inner), sample.take(held)

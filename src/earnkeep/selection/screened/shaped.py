@@ -9,6 +9,7 @@ import numpy as np
 
 from earnkeep.config import Method
 from earnkeep.data.sample import Sample
+from earnkeep.data.studied import studied
 from earnkeep.model.fitted import Model
 from earnkeep.model.links import IDENTITY, LOG
 from earnkeep.selection.screened.candidates import Candidates
@@ -41,11 +42,8 @@ class Shaped:
     def start(cls, sample: Sample, method: Method, max_k: int | None = None) -> Self:
         """The intercept alone. Copies of a row count once."""
         sample = sample.in_file_order().distinct()
-        few = sample.at_most(method.study_rows, method.sample_seed)
-        least_rows = max(
-            method.min_level_rows * len(few) // len(sample), min(method.min_level_rows, 2)
-        )
-        survey = Survey(Terms(few), least_rows)
+        few = studied(sample, method)
+        survey = Survey(Terms(few), method.min_level_rows)
         target = ScaledTarget.of(few, may_tame=True)
         if np.count_nonzero(wild := target.y != few.y) >= A_CROWD:
             # So many may be a kind of their own: then some column foresees each from the others.

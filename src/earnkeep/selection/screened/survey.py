@@ -36,9 +36,10 @@ def _remembered(learn: Callable[["Survey", str], T]) -> Callable[["Survey", str]
 
 
 class Survey:
-    def __init__(self, terms: Terms, least: int) -> None:
-        """A column is usable if it sets `least` rows apart from the others."""
+    def __init__(self, terms: Terms, min_rows: int) -> None:
+        """A column is usable if it sets `min_rows` rows apart from the others."""
         self.terms, sample = terms, terms.sample
+        least = self._in_sample(min_rows)
         self.learned: dict[Any, Any] = {}
         self.columns = {column.name: column for column in sample.columns}
         self.kinds = {column.name: column.kind for column in sample.columns}
@@ -66,6 +67,10 @@ class Survey:
         self._scales = np.where(self.varies, scales, np.inf)
         self.lines = np.divide(values, self._scales[:, None], out=values)
         self._learn_levels_and_gaps(least)
+
+    def _in_sample(self, rows: int) -> int:
+        """How many of so many rows of the table must show."""
+        return max(int(rows * self.terms.sample.share), min(rows, 2))
 
     def _learn_levels_and_gaps(self, least: int) -> None:
         terms, present = self.terms, self._present
@@ -120,7 +125,9 @@ class Survey:
         """The whole numbers that repeat enough to be levels."""
         ordered = self._ordered
         distinct = 1 + np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1)
-        repeats = (distinct >= FEWEST_CODES) & (distinct * ROWS_A_CODE <= self._present)
+        is_thinned = self.terms.sample.whole.clusters is None  # else a key keeps its rows together
+        rows_a_code = self._in_sample(ROWS_A_CODE) if is_thinned else ROWS_A_CODE
+        repeats = (distinct >= FEWEST_CODES) & (distinct * rows_a_code <= self._present)
         return [
             name
             for name in np.array(self.numbers, object)[repeats & self.varies]

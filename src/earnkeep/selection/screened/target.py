@@ -66,7 +66,7 @@ class ScaledTarget:
             tamed(sample.y) if is_tamed else sample.y,
             weights,
             np.zeros(rows) if sample.offset is None else sample.offset,
-            max(family.least_dispersion / np.mean(weights**2), EXACT),
+            max(family.least_dispersion * _telling_weight(sample.y, weights), EXACT),
             is_tamed=is_tamed,
         )
 
@@ -155,3 +155,12 @@ class ScaledTarget:
     def _most_clipped(self) -> int:
         """Where most targets are zero, the others are all that there is to learn from."""
         return most_wild(int(np.count_nonzero(self.y != np.median(self.y))))
+
+
+def _telling_weight(y: np.ndarray, weights: np.ndarray) -> float:
+    """About the least that the weights of the rows which make a score's variance can come to."""
+    if not np.ptp(weights):
+        return 1.0
+    # Where a rare outcome was drawn more often than the other, its rows are the light ones.
+    is_rare = y != np.median(y)
+    return min(1 / np.mean(weights**2), weights[is_rare].mean() if is_rare.any() else 1.0)

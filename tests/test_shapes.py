@@ -169,6 +169,20 @@ def test_a_trend_that_holds_is_no_drift():
     assert analyze(frame, "y", **QUICK).advice.empty
 
 
+@pytest.mark.parametrize("early_noise", [0, 4])
+@pytest.mark.parametrize(("wave", "findings"), [(2, ["drift"]), (0, [])])
+def test_a_wave_that_cannot_be_foreseen_is_drift_even_if_the_latest_rows_are_calm(
+    early_noise, wave, findings
+):
+    frame = table(
+        lambda t: wave * np.sin(t.index / 100) + early_noise * t.pop("unseen") * (t.index < 1400),
+        rows=2000,
+        when=lambda _, rows: pd.date_range("2020", periods=rows),
+        unseen=normal,
+    )
+    assert list(analyze(frame, "y", **QUICK).advice["finding"]) == findings
+
+
 def test_a_trend_goes_on_in_a_pair_too():
     frame = table(
         lambda t: (t["shop"] == "p") * t["day"] / 50,

@@ -96,12 +96,17 @@ def _drift(main: Decided, present: Predictions) -> Iterator[Advice]:
         late = Predictions.of(latest, predicted).judged(main.choice.tames)
         # Against the same variation, or a trend that holds would look like drift.
         losses = late.losses * late.null_deviances.mean() / (present.null_deviances.mean() or 1)
-        drop, error = losses.mean() - present.losses.mean(), losses.std() / np.sqrt(len(losses))
+        # A calm last stretch would hide it, so the folds' loss on that stretch counts too.
+        when = main.sample.values([name])[0][np.searchsorted(main.sample.positions, present.rows)]
+        is_late = when > times[parts[0]].max()
+        on_late = present.losses[is_late].sum() / present.weights[is_late].sum()
+        error = losses.std() / np.sqrt(len(losses))
+        drop = losses.mean() - min(present.losses.mean(), on_late + error)
         is_clear, is_slight = (
             drop > max(CLEAR_DROP, 2 * error),
             drop > settings.thresholds.negligible,
         )
-        if is_clear or (is_slight and _errors_persist(main, present, name)):
+        if is_clear or (is_slight and _errors_persist(present, when)):
             text = f"Test on the latest rows by {name}: random rows flatter the model."
             ordered = split.model_dump(exclude_defaults=True) | {"order": name}
             yield Advice(
@@ -114,10 +119,9 @@ def _drift(main: Decided, present: Predictions) -> Iterator[Advice]:
             )
 
 
-def _errors_persist(main: Decided, present: Predictions, date: str) -> bool:
+def _errors_persist(present: Predictions, times: np.ndarray) -> bool:
     """Whether neighbours in time share their errors, so that a random split leaks between them."""
-    rows, once = np.unique(present.rows, return_index=True)
-    times = main.sample.values([date])[0][np.searchsorted(main.sample.positions, rows)]
+    once = np.unique(present.rows, return_index=True)[1]
     errors = (present.predicted - present.actual)[once]
-    signs = np.sign(errors - np.median(errors))[np.argsort(times, kind="stable")]
+    signs = np.sign(errors - np.median(errors))[np.argsort(times[once], kind="stable")]
     return bool(signs[1:] @ signs[:-1] > 4 * np.sqrt(len(signs)))

@@ -51,7 +51,7 @@ def test_slurm_shares_out_the_pass_over_a_tall_table_with_the_same_numbers(tmp_p
     assert len(list(tmp_path.glob("results/tall/work/factors/factors/*.npz"))) == 2
     assert done.stdout.count("\njob ") == 6  # those two, table, studies, answer and score
     expected = analyze(table, "price").study("scores").tables["scores"]
-    found = pd.read_csv(tmp_path / "results/tall/scores.csv", float_precision="round_trip")
+    found = pd.read_csv(tmp_path / "results/tall/scores.csv")
     assert found["r"].tolist() == expected["r"].tolist()
 
 

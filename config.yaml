@@ -65,7 +65,7 @@ sample_seed: 42               # repeat r uses sample_seed + r
 repeats_per_job: 100          # lower it to spread repeats over a cluster
 sweep_validation_rows: 20000  # a sweep scores on at most this many
 selectors: [kbest, forward]   # those swept in k_curve.csv
-curve_terms: null             # a per-k curve ends at this many terms; null: see docs/config.md
+curve_terms: null             # a per-k curve ends at this many terms; null: see docs/experiments.md#bounds
 noise: {columns: 100, counts: [0, 10, 25, 50, 100], seed: 42, tolerable_cost: 0.05}
 leak: {k: 20}
 base: null                    # the model that noise is added to; null: the first three forward

@@ -189,7 +189,7 @@ def test_a_level_named_total_is_data(saved):
         ("\n \n", "empty"),
         ("a,b\n", "no rows"),
         ("a,b", "no rows"),
-        (gzip.compress(CSV.encode())[:-20], "cut short"),
+        (gzip.compress(CSV.encode(), mtime=0)[:-20], "cut short"),
         (np.random.default_rng(0).bytes(5000), "not a table"),
         (b"PK\x03\x04 and no more", "not a workbook"),
         (b"PAR1\x15 and no more", "cut short"),

@@ -7,6 +7,7 @@ import pytest
 from earnkeep import InputError, analyze
 from earnkeep.data.derived import evaluate
 from earnkeep.data.resample import Structure
+from earnkeep.model.saved import from_json
 from earnkeep.selection.prepared import Prepared
 
 ROWS = 200
@@ -91,6 +92,18 @@ def test_a_rare_level_does_not_prise_apart_levels_that_coincide():
 def test_no_column_explodes_with_levels():
     case = analyze(table(shop=[f"s{i % 25}" for i in range(ROWS)]), "y", max_levels=10)
     assert len(terms(case)) == 11
+
+
+@pytest.mark.parametrize("decision", ["ridge", "all_columns", "plain"])
+def test_the_levels_beyond_max_levels_are_priced_as_they_were_fitted(decision):
+    random = np.random.default_rng(0)
+    shop = np.append(np.repeat(np.arange(100), 30), random.integers(100, 900, 3000))
+    rows = pd.DataFrame({"shop": [f"s{at}" for at in shop], "y": random.normal(5 * (shop < 100))})
+    found = analyze(rows, "y", decisions={"plain": {"rule": "noise"}}, split={"test": 0})
+    saved = found.baselines.models.get(decision) or found.decision(decision).model
+    predicted = from_json(saved).predict(rows)["prediction"]
+    expected = rows.groupby(shop.clip(max=100))["y"].transform("mean")
+    np.testing.assert_allclose(predicted, expected, atol=0.1 if decision == "ridge" else 1e-9)
 
 
 def test_a_column_blank_or_constant_in_one_sample_is_left_out_of_that_fit_only():

@@ -51,7 +51,7 @@ def _by_column(preparation: Preparation) -> Iterator[tuple[str, list[int]]]:
 
 
 def _levels(terms: list[Term], gap: int, weighted: list[int]) -> Feature:
-    """A level too rare for a weight, like an unseen one, is the row-weighted average level."""
+    """A level too rare for a weight, like an unseen one, has each term at its `fill`."""
     points = sorted(slot for slot in weighted if slot != gap)
     slots = np.array([*points, gap, -1])
     basis = np.array([np.where(np.isin(slots, weighted), slots == t.slot, t.fill) for t in terms])

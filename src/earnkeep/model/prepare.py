@@ -110,15 +110,15 @@ class Preparation:
     def centred(self, weights: np.ndarray, intercept: float) -> tuple[np.ndarray, float]:
         """The same predictions, with the weights of a column's levels summing to zero."""
         weights = weights.copy()
-        for name, terms in self.level_runs:
+        for name, terms in self._averaging_runs:
             if len(terms) == len(self.weighted[name]):
                 intercept += weights[terms].mean()
                 weights[terms] -= weights[terms].mean()
         return weights, float(intercept)
 
     def pools(self, rows: int) -> dict[int, list[int]]:
-        """The terms of each column that has rare levels among its `rows`, under the first."""
-        levels = (list(run) for _, run in self.level_runs)
+        """The terms of each column that prices some of its `rows` as average, under the first."""
+        levels = (list(run) for _, run in self._averaging_runs)
         return {ts[0]: ts for ts in levels if sum(self.terms[t].rows for t in ts) < rows}
 
     def to_json(self) -> dict[str, Any]:
@@ -143,6 +143,11 @@ class Preparation:
                 runs.append((name, range(start, stop)))
             start = stop
         return runs
+
+    @property
+    def _averaging_runs(self) -> list[tuple[str, range]]:
+        """Those in which a level with no term is the average level, not part of a fitted rest."""
+        return [(name, run) for name, run in self.level_runs if self.terms[run.start].fill]
 
     def lookup(self, name: str, run: range, fitting: bool) -> np.ndarray:
         """A line for each term of `run`, with its value for each of the column's `slots`."""
@@ -277,7 +282,11 @@ def _level_terms(column: Column, codes: np.ndarray, min_rows: int, max_levels: i
     weighted = commonest[counts[commonest] >= min_rows].tolist()
     if len(weighted) < 2:
         return []
-    shares = counts / counts[weighted].sum()
+    # So many levels leave a rest that is fitted as one more, and need not be like the commonest.
+    has_rest = (
+        np.count_nonzero(counts) > max_levels and np.delete(counts, weighted).sum() >= min_rows
+    )
+    shares = np.zeros(len(counts)) if has_rest else counts / counts[weighted].sum()
     labels = [*column.levels, "(empty)" if "missing" in column.levels else "missing"]
     return [
         Term(f"{column.name}={labels[s]}", column.name, "level", int(counts[s]), shares[s], slot=s)

@@ -80,6 +80,33 @@ def test_the_upper_bound_covers_a_real_gain():
     assert np.mean(covered) >= 0.9
 
 
+@pytest.fixture(scope="module")
+def shops():
+    """Eight rows a shop. Its size has a variance of 1, its own level 0.5, and the error 1."""
+    random = np.random.default_rng(0)
+    shop, size, own = np.repeat(np.arange(1000), 8), *random.normal(size=(2, 1000))
+    columns = {
+        "shop": np.char.add("s", shop.astype(str)),
+        "size": size[shop],
+        "junk": np.char.add("j", random.integers(800, size=8000).astype(str)),
+        "y": random.normal(size[shop] + 0.5**0.5 * own[shop]),
+    }
+    found = analyze(pd.DataFrame(columns), "y", split={"test": 0}, **FEW)
+    return found.verdicts.set_index("column")
+
+
+def test_many_levels_are_not_credited_with_what_chance_gives_them(shops):
+    assert shops.at["junk", "gain"] < shops.at["junk", "noise_bar"] < 0.01
+    assert shops.at["shop", "gain"] == pytest.approx(0.5 / 2.5, abs=0.02)
+    assert (shops["gain"] <= shops["gain_high"]).all()
+
+
+def test_a_column_that_levels_could_absorb_shows_its_gain_on_new_rows(shops):
+    # A level of variance v, shrunken on eight rows, is off by a variance of 1 / (1/v + 8).
+    expected = (1 / (1 / 1.5 + 8) - 1 / (1 / 0.5 + 8)) / 2.5
+    assert shops.at["size", "gain"] == pytest.approx(expected, rel=0.3)
+
+
 def test_a_sum_is_named_whole_and_not_all_kept():
     random = np.random.default_rng(0)
     a, b, c, error = random.normal(size=(4, 400))

@@ -24,6 +24,7 @@ Z_ONE_SIDED_95 = 1.645
 COLUMNS_AT_ONCE = 200
 REFITTED_ALONE = 30  # the strongest columns; a score is as good as a fit for the others
 STRONG = 0.02
+FEW_TERMS = 10  # degrees of freedom
 
 
 @dataclass(frozen=True)
@@ -112,13 +113,16 @@ class Evidence:
 
     def _of_kept(self, name: str) -> Gain:
         rest, fit = self.without[name], self.fit
-        gain = max(self._unexplained_by(rest) - self._unexplained, 0)
         error, spent = fit.working.dispersion * self._share, max(fit.spent - rest.fit.spent, 1)
+        # Shrunken levels can take up a column's work, but only by following their rows' errors too.
+        optimism = 2 * error * max(rest.fit.spent - fit.spent, 0)
+        gain = max(self._unexplained_by(rest) - self._unexplained + optimism, 0)
         features = [feature for feature in fit.variances if name in feature.columns]
         least, level = self.hurdles.beside(list(rest.fit.variances)).to_stay(features)
-        needed = max(self._needed(level, spent, fit.working.dispersion), least)
+        needed = self._needed(level, spent, fit.working.dispersion) * self._share
         high = min(_bound(gain, spent, error), gain + self._unexplained)
-        return Gain(gain, high, needed * self._share)
+        gain, needed = (_beyond_chance(found, spent, error) for found in (gain, needed))
+        return Gain(gain, max(high, gain), max(needed, least * self._share))
 
     def _of_left_out(self, straight: list[Trial], shapes: list[Trial]) -> Gain:
         growth, search = straight[0].growth, self.found.search
@@ -132,11 +136,11 @@ class Evidence:
         plain = needed = self._needed(levels[first], spent, growth.dispersion)
         if not cleared and gain > plain:  # the other tests discount it, so it has more to show
             needed *= gain / max(self._needed(p[first], spent, growth.dispersion), 1e-3 * gain)
-        high, bar = _bound(gain, spent, error) + curve, max(needed, self.hurdles.least_gain)
+        net, bar = (_beyond_chance(found, spent, growth.dispersion) for found in (gain, needed))
         return Gain(
-            gain=self._as_share(gain + curve),
-            gain_high=self._as_share(high),
-            noise_bar=self._as_share(bar),
+            gain=self._as_share(net + curve),
+            gain_high=self._as_share(max(_bound(gain, spent, error), net) + curve),
+            noise_bar=self._as_share(max(bar, self.hurdles.least_gain)),
             clears_bar=bool(cleared),
             is_fragile=not cleared and gain > 2 * plain,
             curve_gain=self._as_share(curve),
@@ -181,6 +185,11 @@ def _plain_gain(trial: Trial) -> float:
     """Without shrinkage."""
     there = trial.lengths > 1e-9 * trial.growth.weights.sum()
     return float(trial.slopes[there] ** 2 @ (1 / trial.lengths[there]))
+
+
+def _beyond_chance(gain: float, spent: float, error: float) -> float:
+    """Any column of many terms fits much of its rows' error, which is no gain."""
+    return max(gain - (spent - 1) * error, 0) if spent > FEW_TERMS else gain
 
 
 def _bound(gain: float, spent: float, error: float) -> float:

@@ -1,5 +1,7 @@
 """The sample of a tall table tells what all its rows would."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -66,6 +68,12 @@ def test_a_line_holds_over_the_whole_of_a_long_tail(seed):
     predicted = found.model.predict(sizes.to_frame())["prediction"]
     np.testing.assert_allclose(predicted, 3 * sizes, rtol=0.02)
     assert found.score["coverage"] == pytest.approx(0.9, abs=0.03)
+
+
+@pytest.mark.parametrize(("rows", "said"), [(3000, "gets"), (5000, ", but only 3,000 rows, gets")])
+def test_the_answer_says_when_boosting_saw_fewer_rows(rows, said):
+    summary = " ".join(analyze(table()[1][:rows], "y", **QUICK).summary.split())
+    assert re.search(f"boosting on every column ?{said}", summary)
 
 
 def test_small_groups_come_whole_so_that_the_folds_know_them():

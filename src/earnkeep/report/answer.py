@@ -31,6 +31,7 @@ class Answer:
     lead: dict[str, Any]  # the scores to go by; empty if there are none
     on_test_rows: bool
     boosting: float | None  # its score on the same rows
+    boosting_rows: int | None  # if it was fitted on fewer than the model
     other_groups: Facts | None
     offers: list[str]
     notices: list[Notice]
@@ -53,6 +54,7 @@ class Answer:
         baselines = test["baselines"] if on_test_rows else facts["baselines"]
         kept, first = main["model"]["columns"], facts["shortlist"].get("columns", [])
         judged = sum(n for verdict, n in facts["verdicts"]["counts"].items() if verdict != "unused")
+        training_rows = facts["split"]["fit"] + facts["split"]["validation"]
         saved = facts["warnings"]["findings"] + facts["test_warnings"]["findings"]
         return cls(
             subject,
@@ -63,6 +65,7 @@ class Answer:
             test if on_test_rows else folds if folds.get("score") is not None else {},
             on_test_rows,
             baselines.get("boosting", {}).get("score"),
+            settings.study_rows if training_rows > settings.study_rows else None,
             main["model"]["other_groups"],
             list(_offers(offers, facts.get("offers", {}), subject.score)),
             [notice(finding, subject) for finding in together(map(Finding.from_json, saved))],
@@ -111,7 +114,9 @@ class Answer:
             half = f"; half of the predictions are within {amount(typical)}%" if is_telling else ""
             sentences.append(f"Root mean squared error {amount(lead['rmse'])}{half}.")
         if self.boosting is not None:
-            sentences.append(f"Gradient boosting on every column gets {score(self.boosting)}.")
+            rows = f", but only {self.boosting_rows:,} rows," if self.boosting_rows else ""
+            found = score(self.boosting)
+            sentences.append(f"Gradient boosting on every column{rows} gets {found}.")
         return sentences
 
     @property

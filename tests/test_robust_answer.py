@@ -178,6 +178,32 @@ def test_the_target_cut_into_bands_is_a_leak():
     assert analyze(table, "y", **QUICK).verdicts_study.facts["leaks"] == ["band"]
 
 
+@pytest.mark.parametrize("exposure", [None, "years"])
+@pytest.mark.parametrize("study_rows", [20_000, 1000])
+def test_overdispersed_counts_are_predicted_to_their_total(exposure, study_rows):
+    random, table = plain(5000)
+    table["years"] = random.uniform(0.2, 2, 5000)
+    table["y"] = random.poisson(
+        table["years"] * np.exp(table["x"] / 2) * random.gamma(0.2, 9, 5000)
+    )
+    found = analyze(table, "y", family="count", exposure=exposure, study_rows=study_rows, **QUICK)
+    predicted = found.model.predict(found.frame)["prediction"]
+    assert predicted.sum() == pytest.approx(found.frame["y"].sum(), rel=0.002)
+
+
+@pytest.mark.parametrize(("years", "is_wild"), [(1, True), (400, False)])
+def test_a_count_is_wild_only_if_its_exposure_does_not_explain_it(years, is_wild):
+    random, table = plain(500)
+    table["years"] = random.uniform(0.2, 2, 500)
+    table["y"] = random.poisson(table["years"] * np.exp(table["x"] / 2))
+    table.loc[7, ["x", "years", "y"]] = [0, years, 400]
+    found = analyze(table, "y", exposure="years", split={"test": 0}, **QUICK)
+    wild = [each["rows"] for each in found.decision("main").facts["wild"]]
+    assert wild == [[7]] * is_wild
+    usual = found.model.predict(pd.DataFrame({"x": [0], "years": [1]}))["prediction"]
+    assert usual.item() == pytest.approx(1, rel=0.1)
+
+
 def test_a_count_is_proportional_to_its_exposure():
     random, table = plain(3000)
     table["years"] = random.uniform(0.1, 5, 3000)

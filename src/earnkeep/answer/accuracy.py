@@ -55,7 +55,7 @@ class Predictions:
         if not tames:
             return self
         _, once, members = np.unique(self.rows, return_index=True, return_inverse=True)
-        return replace(self, actual=tamed(self.actual[once])[members])
+        return replace(self, actual=tamed(self.actual[once], self.offset[once])[members])
 
     @cached_property
     def null_deviances(self) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from earnkeep.data.column import Kind
 from earnkeep.data.sample import Sample
-from earnkeep.data.wild import fences
+from earnkeep.data.wild import tamed
 from earnkeep.model.axes import YEAR
 from earnkeep.model.fitted import Model
 
@@ -30,9 +30,9 @@ def wild_values(sample: Sample, model: Model, tames: bool) -> Iterator[Wild]:
         values = sample.actual if name == model.target else sample.values([name])[0]
         if kinds.get(name) is Kind.DATE:
             values = 1970 + values / YEAR
-        ordered = np.sort(values)
-        (low,), (high,) = fences(ordered[None])
-        rows = np.flatnonzero((values < low) | (values > high))
-        if len(rows) and np.count_nonzero(ordered[1:] > ordered[:-1]) >= VARIED + len(rows):
+        pulled_in = tamed(values, sample.offset if name == model.target else None)
+        rows = np.flatnonzero((pulled_in < values) | (pulled_in > values))
+        if len(rows) and len(np.unique(values[~np.isnan(values)])) > VARIED + len(rows):
             found = sample.positions[rows].tolist(), values[rows].tolist()
-            yield Wild(name, name == model.target, *found, (float(low), float(high)))
+            usual = float(np.nanmin(pulled_in)), float(np.nanmax(pulled_in))
+            yield Wild(name, name == model.target, *found, usual)

@@ -33,7 +33,13 @@ def fences(ordered: np.ndarray, ratio: float = WILD) -> tuple[np.ndarray, np.nda
     return innermost(at(steps + 0 * last)), innermost(at(last - steps))
 
 
-def tamed(values: np.ndarray, ratio: float = WILD) -> np.ndarray:
-    """`values`, with the wild ones moved to the nearest that is not."""
-    low, high = fences(np.sort(values)[None], ratio)
-    return np.clip(values, low, high)
+def tamed(values: np.ndarray, offset: np.ndarray | None = None) -> np.ndarray:
+    """`values`, with the wild ones moved to the nearest that is not.
+
+    Given the logarithm of its exposure, a count is wild only if its rate is too.
+    """
+    low, high = fences(np.sort(values)[None])
+    if offset is None or not np.ptp(offset):
+        return np.clip(values, low, high)
+    most = high * np.exp(offset - np.median(offset[values == high])).clip(1)
+    return np.where(values > WILD * most, most, values)

@@ -57,13 +57,12 @@ class ScaledTarget:
 
     @classmethod
     def of(cls, sample: Sample, may_tame: bool) -> Self:
-        """A count's wild values are left to the clipping if it has an exposure."""
         family, rows = FAMILIES[sample.schema.family], len(sample)
-        is_tamed = may_tame and family.has_wild_values and sample.offset is None
+        is_tamed = may_tame and family.has_wild_values
         weights = np.broadcast_to(1.0, rows) if sample.weights is None else sample.weights
         return cls(
             family,
-            tamed(sample.y) if is_tamed else sample.y,
+            tamed(sample.y, sample.offset) if is_tamed else sample.y,
             weights,
             np.zeros(rows) if sample.offset is None else sample.offset,
             max(family.least_dispersion * _telling_weight(sample.y, weights), EXACT),
@@ -83,18 +82,16 @@ class ScaledTarget:
 
     def totals(self, linear: np.ndarray) -> np.ndarray:
         """Of the weights, the target, and the predictions with the scale merely undone."""
-        undone = Back(self.scale, self.centre, self.spread).mean(linear)
+        undone = self.family.link.inverse(Back(self.scale, self.centre, self.spread).mean(linear))
         return np.array([(self.weights * values).sum() for values in (1, self.y, undone)])
 
     def back(self, totals: np.ndarray) -> Back:
-        """Undoing a scale gives about the median, so it is set right to give the rows' total."""
-        back, (wanted, found) = Back(self.scale, self.centre, self.spread), totals[1:] / totals[0]
-        if not self.family.is_least_squares:
-            return back
+        """Undoing a scale and clipping residuals both miss the rows' total, which this restores."""
+        back, means = Back(self.scale, self.centre, self.spread), totals[1:] / totals[0]
         if self.scale is ROOT:
-            return back._replace(lift=float(wanted - found))
-        forward = self.scale.forward
-        return back._replace(centre=float(self.centre + forward(wanted) - forward(found)))
+            return back._replace(lift=float(means[0] - means[1]))
+        wanted, found = self.scale.forward(self.family.link.forward(self.family.inside(means)))
+        return back._replace(centre=float(self.centre + wanted - found))
 
     def back_from(self, linear: np.ndarray) -> Back:
         return self.back(self.totals(linear))

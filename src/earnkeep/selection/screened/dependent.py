@@ -38,9 +38,13 @@ def _in_groups(trial: Trial, members: np.ndarray) -> float:
     growth, rows = trial.growth, len(members)
     shares = growth.weights / np.bincount(members, growth.weights)[members]
     means = sparse.csr_array((np.sqrt(shares), members, np.arange(rows + 1)))  # orthonormal
+    summing = means.T
 
     def of_groups(directions: np.ndarray) -> np.ndarray:
-        return ((directions @ means) ** 2).sum(axis=0)
+        if sparse.issparse(directions):
+            return ((directions @ means) ** 2).sum(axis=0)
+        # One by one, since SciPy would first transpose them all.
+        return sum((summing @ direction) ** 2 for direction in directions)
 
     # Unshrunk, a curve could pass through every group's mean and leave no error to go by.
     before = of_groups(trial.directions) @ (growth.residual @ means) ** 2 / trial.leverage.sum()

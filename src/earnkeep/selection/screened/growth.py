@@ -11,7 +11,7 @@ from earnkeep.selection.screened.trial import VARIANCES, Trial
 
 COARSE = VARIANCES[6::4]
 MOST_IN_A_TEAM = 300
-FEW_LINES = 4  # are quicker one by one, since a product of matrices first copies them
+ROOM_TO_GROW = 256  # directions; memory that is never written costs nothing
 
 
 class Growth:
@@ -29,14 +29,15 @@ class Growth:
         self._is_expanded = np.array([not feature.is_counted for feature in candidates], bool)
 
         # The hat matrix is the sum of the outer products of these directions.
-        self._directions = np.empty((len(fit.inverse) + 64, len(self.weights)))
+        self._directions = np.empty((len(self.model) + ROOM_TO_GROW, len(self.weights)))
         self._overlaps = np.empty((len(self._directions), len(self.offered)))
         self._rank = 0
         self.residual, self.leverage = rows[-1], np.zeros(len(self.weights))
         self.slopes = self.offered @ self.residual
         self.lengths = np.einsum("ij,ij->i", self.offered, self.offered)
         factor = np.linalg.cholesky(self.model @ self.model.T + np.diag(fit.penalties))
-        self._enter(np.linalg.inv(factor) @ self.model)
+        first = np.matmul(np.linalg.inv(factor), self.model, out=self._room(len(factor)))
+        self._enter(first, first @ self.residual)
         for feature in fit.counted[1:]:
             self.leverage += self.weights / fit.precisions(feature)[fit.terms.of(feature)]
         self.added: dict[Feature, float] = {}  # each with its variance
@@ -118,27 +119,27 @@ class Growth:
             self.residual, self.leverage = trial.residual, self.leverage + trial.leverage
             self.slopes = self.offered @ self.residual
         else:
-            self._enter(trial.directions, trial.residual)
+            room = self._room(len(trial.directions))
+            room[:] = trial.directions
+            self._enter(room, trial.step)
         self.dispersion = self.variance_of(self.residual, self.leverage)
 
-    def _enter(self, directions: np.ndarray, residual: np.ndarray | None = None) -> None:
-        if residual is None:
-            residual = self.residual - directions @ self.residual @ directions
-        start, self._rank = self._rank, self._rank + len(directions)
-        if self._rank > len(self._directions):
+    def _room(self, count: int) -> np.ndarray:
+        """Where the next directions go."""
+        if self._rank + count > len(self._directions):
             self._directions, self._overlaps = (
-                np.vstack([held, np.empty((self._rank, held.shape[1]))])
+                np.vstack([held, np.empty((count + ROOM_TO_GROW, held.shape[1]))])
                 for held in (self._directions, self._overlaps)
             )
-        lines = np.vstack([directions, residual])
-        if len(lines) > FEW_LINES:
-            products = lines @ self.offered.T
-        else:
-            products = np.array([self.offered @ line for line in lines])
-        self._directions[start : self._rank] = directions
-        self._overlaps[start : self._rank], self.slopes = products[:-1], products[-1]
-        self.lengths = np.maximum(self.lengths - np.square(products[:-1]).sum(axis=0), 0)
-        self.residual = residual
+        return self._directions[self._rank : self._rank + count]
+
+    def _enter(self, directions: np.ndarray, step: np.ndarray) -> None:
+        """The fit moves by `step` along the `directions`, which stand in their `_room`."""
+        start, self._rank = self._rank, self._rank + len(directions)
+        overlaps = np.matmul(directions, self.offered.T, out=self._overlaps[start : self._rank])
+        self.residual = self.residual - step @ directions
+        self.slopes = self.slopes - step @ overlaps
+        self.lengths = np.maximum(self.lengths - np.square(overlaps).sum(axis=0), 0)
         self.leverage = self.leverage + np.einsum("ij,ij->j", directions, directions)
 
     def _sums(self, counted: Feature) -> tuple[np.ndarray, np.ndarray]:

@@ -86,11 +86,16 @@ class Trial:
             return sparse.csc_array((np.sqrt(self.leverage), slots, np.arange(len(slots) + 1)))
         return (self.mixtures / np.sqrt(self.precisions)).T @ self.growth.beside(self.features)
 
+    @property
+    def step(self) -> np.ndarray:
+        """How far the fit moves along each of the `directions`."""
+        return self.slopes / np.sqrt(self.precisions)
+
     @cached_property
     def residual(self) -> np.ndarray:
         growth = self.growth
         if self.mixtures is not None:
-            return growth.residual - self.slopes / np.sqrt(self.precisions) @ self.directions
+            return growth.residual - self.step @ self.directions
         effects = (self.slopes / self.precisions)[growth.fit.terms.of(self.features[0])]
         return growth.residual - np.sqrt(growth.weights) * effects
 

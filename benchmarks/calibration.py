@@ -109,6 +109,13 @@ def tall_rare_positives(random: Generator) -> Simulated:
     return Simulated(X, random.permutation(TALL) < TALL // 1000)
 
 
+def tall_rare_positives_in_groups(random: Generator) -> Simulated:
+    """1% of 100,000 rows, in 2,000 stores."""
+    X = pd.DataFrame(random.normal(size=(TALL, 4)))
+    X["_store"] = np.char.add("S", random.integers(2000, size=TALL).astype(str))
+    return Simulated(X, random.permutation(TALL) < TALL // 100)
+
+
 def tall_long_tail(random: Generator) -> Simulated:
     return Simulated(random.lognormal(size=(TALL, COLUMNS)), random.lognormal(0, 2, TALL) - 1)
 
@@ -129,6 +136,7 @@ NULLS = [
     lognormal_weights,
     weighted_yes_no,
     tall_rare_positives,
+    tall_rare_positives_in_groups,
     tall_long_tail,
 ]
 

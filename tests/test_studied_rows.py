@@ -86,6 +86,32 @@ def test_small_groups_come_whole_so_that_the_folds_know_them():
     assert (told["known"], told["new"]) == pytest.approx((found.score["r2"], 1 / 3), abs=0.05)
 
 
+@pytest.mark.parametrize("rate", [0.005, 0.02])
+def test_the_sample_does_not_make_random_groups_foretell_a_rare_outcome(rate):
+    random, rows = table()
+    rows["store"] = np.char.add("S", random.integers(1500, size=ROWS).astype(str))
+    rows["y"] = random.random(ROWS) < rate * np.exp(rows["a"] - 0.5)
+    found = analyze(rows, "y", **QUICK)
+    assert found.schema.groups.named_by == "store"
+    assert found.kept == ["a"]
+
+
+def test_groups_that_the_sample_lacks_are_fitted_like_the_others():
+    random, rows = table()
+    store, level = random.integers(1500, size=ROWS), random.normal(0, 3, 1500)
+    rows = rows.assign(store=np.char.add("S", store.astype(str)), y=rows["y"] + level[store])
+    predicted = analyze(rows, "y", **QUICK).model.predict(rows)["prediction"]
+    assert np.polyfit(level[store], predicted, 1)[0] == pytest.approx(1, abs=0.01)
+
+
+def test_the_ranges_of_a_rare_sale_are_those_of_the_table_and_not_the_sample():
+    random, rows = table()
+    rows["y"] += rows["a"] + 100 * (random.random(ROWS) < 0.01)
+    priced = analyze(rows, "y", **QUICK).model.predict(rows)
+    assert rows["y"].between(priced["low"], priced["high"]).mean() < 0.96
+    assert (priced["high"] - priced["low"]).median() < 6
+
+
 def test_codes_are_found_that_repeat_less_in_the_sample():
     random, rows = table()
     rows["lot"] = random.integers(1000, size=ROWS)

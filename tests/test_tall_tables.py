@@ -208,8 +208,7 @@ def test_iterated_fits_to_all_rows_are_those_of_statsmodels(family):
     expected = sm.GLM(found.frame["y"], X.loc[rows], getattr(sm.families, kind)()).fit().predict(X)
     every = from_json(found.baselines.models["all_columns"])
     np.testing.assert_allclose(every.predict(table)["prediction"], expected, rtol=5e-5)
-    # A count's few largest residuals are pulled in.
-    assert np.median(abs(found.model.predict(table)["prediction"] / expected - 1)) < 0.004
+    assert np.median(abs(found.model.predict(table)["prediction"] / expected - 1)) < 0.001
 
 
 @pytest.mark.parametrize("family", ["binary", "count"])

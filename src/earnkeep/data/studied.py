@@ -23,27 +23,36 @@ def studied(sample: Sample, method: Method) -> Sample:
     most, seed = method.study_rows, method.sample_seed
     if len(sample) <= most:
         return sample
-    drawn, stand_for = _draw(sample.structure, most, seed), None
+    rows = sample.structure.within_groups()
+    drawn, stand_for = rows.draw(most, seed), None
     usual = tamed(sample.y[drawn])
     is_far = np.abs(sample.y - np.median(usual)) > FAR * usual.std()
-    far, near = np.flatnonzero(is_far), drawn[~is_far[drawn]]
+    # Of a rare outcome, those rows tell most about the groups too, so they come first.
+    is_rare = is_far.any() and np.mean(usual != np.median(usual)) < FAR_SHARE
+    wanted = max(most, int(FAR_SHARE * most / is_far.mean())) if is_rare else most
+    far, among = np.flatnonzero(is_far), len(sample)
+    if (pool := _some_groups(sample.structure, most, wanted, seed)) is not None:
+        drawn, far, among = pool[rows.take(pool).draw(most, seed)], pool[is_far[pool]], len(pool)
     count = min(len(far), int(FAR_SHARE * most))
-    if count and len(far) < FAR_SHARE * len(sample):
-        drawn = np.append(far[_draw(sample.structure.take(far), count, seed)], near[: most - count])
-        rows_each = len(far) / count, (len(sample) - len(far)) / (len(drawn) - count)
-        stand_for = np.where(is_far[np.sort(drawn)], *rows_each)
+    if count and len(far) < FAR_SHARE * among:
+        near = drawn[~is_far[drawn]][: most - count]
+        drawn = np.append(far[rows.take(far).draw(count, seed)], near)
+        stand_for = np.where(
+            is_far[np.sort(drawn)], len(far) / count, (among - len(far)) / len(near)
+        )
     few = sample.take(np.sort(drawn)).on_its_own(stand_for)
     return replace(few, share=len(few) / len(sample))
 
 
-def _draw(structure: Structure, rows: int, seed: int) -> np.ndarray:
-    """Small groups come whole, whether set or found. Large ones are thinned, so that many do."""
+def _some_groups(structure: Structure, most: int, wanted: int, seed: int) -> np.ndarray | None:
+    """The rows of so few groups, set or found, that `most` of them tell each group's own level.
+
+    They are at least `wanted`, and None if all. The target has no say in which groups come, or
+    a group would seem to foretell it.
+    """
     by_group = structure.across_groups()
     if by_group.groups is None:
-        return structure.draw(rows, seed)
+        return None
     sizes = np.bincount(ranks(by_group.groups))
-    share = ROWS_A_GROUP * structure.rows / (sizes @ sizes)
-    if share >= 1:
-        return by_group.draw(rows, seed)
-    thinned = structure.within_groups().draw(max(rows, int(share * structure.rows)), seed)
-    return thinned if len(thinned) == rows else thinned[by_group.take(thinned).draw(rows, seed)]
+    rows = max(wanted, int(most * (sizes @ sizes) / structure.rows / ROWS_A_GROUP))
+    return np.sort(by_group.draw(rows, seed)) if rows < structure.rows else None

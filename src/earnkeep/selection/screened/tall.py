@@ -29,10 +29,11 @@ def on_all_rows(fit: Ridge, sample: Sample, fixed: Collection[Feature]) -> Itera
     target = replace(ScaledTarget.of(sample, fit.target.is_tamed), **scaled)
     found = fit.starting({again[feature]: v for feature, v in fit.variances.items()})
     fixed, steps = [again[feature] for feature in fixed if feature in again], list[Solution]([fit])
-    if target.family.has_wild_values:  # what is far out must not depend on a row's neighbours
-        misses = (b.target.misses(b.linear) for b in _blocks(found, steps, sample, target))
-        target = replace(target, reach=target.reach_among(np.concatenate([*misses])))
-    for _ in range(1 if target.family.is_least_squares else STEPS):
+    has_new_levels = any(new.size > old.size for old, new in again.items())
+    for _ in range(1 + has_new_levels if target.family.is_least_squares else STEPS):
+        if target.family.is_least_squares:  # what is far out must not depend on a row's neighbours
+            misses = (b.target.values - b.linear for b in _blocks(found, steps, sample, target))
+            target = replace(target, reach=target.reach_among(np.abs(np.concatenate([*misses]))))
         equations = reduce(add, map(Ridge.equations, _blocks(found, steps, sample, target)))
         for _ in range(SWEEPS if len(found.counted) > 1 else 1):
             found = equations.solve(found, fixed)

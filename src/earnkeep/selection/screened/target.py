@@ -123,23 +123,18 @@ class ScaledTarget:
     def working(self, linear: np.ndarray, spent: float) -> Working:
         """`spent` is the fit's degrees of freedom."""
         residual, variance = self.family.working(self.values, linear)
-        if self.family.has_wild_values:
-            reach = self.reach or self.reach_among(np.abs(residual) * np.sqrt(variance))
-            furthest = reach / np.sqrt(variance)
-            residual = np.clip(residual, -furthest, furthest)
+        # A count's errors are skewed, so to clip them would lower its largest predictions.
+        if self.family.is_least_squares:
+            reach = self.reach or self.reach_among(np.abs(residual))
+            residual = np.clip(residual, -reach, reach)
         weights, rows = variance * self.weights, len(linear)
         scatter = np.square(weights * residual).sum() / weights.sum() * rows / max(rows - spent, 1)
         return Working(residual, weights, Spread(scatter, weights.sum(), self.least_dispersion))
 
-    def misses(self, linear: np.ndarray) -> np.ndarray:
-        """The size of each Pearson residual."""
-        residual, variance = self.family.working(self.values, linear)
-        return np.abs(residual) * np.sqrt(variance)
-
     def reach_among(self, sizes: np.ndarray) -> float:
         """The size at which residuals are clipped. It touches only a few, so no tail is cut off.
 
-        `sizes` are the `misses` of these rows, and are reordered.
+        `sizes` are those of these rows' residuals, and are reordered.
         """
         cut, crowd = len(sizes) - self._most_clipped - 1, max(len(sizes) - A_CROWD, 0)
         sizes.partition([cut, crowd])

@@ -1,5 +1,7 @@
 """The noise bar for rows that come in groups or in time, which tell less than they seem to."""
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 from scipy.special import ndtr, stdtr
@@ -33,19 +35,39 @@ def dependent_p_value(trial: Trial, level: float, is_trend: bool) -> float:
     return _in_groups(trial, members)
 
 
+def _group_means(weights: np.ndarray, members: np.ndarray) -> sparse.csr_array:
+    """An orthonormal direction for each group."""
+    shares = weights / np.bincount(members, weights)[members]
+    return sparse.csr_array((np.sqrt(shares), members, np.arange(len(members) + 1)))
+
+
+def _leverages(directions: np.ndarray, means: sparse.csr_array) -> np.ndarray:
+    """How much of each group's mean the `directions` can fit."""
+    if sparse.issparse(directions):
+        return ((directions @ means) ** 2).sum(axis=0)
+    summing = means.T  # one by one, since SciPy would first transpose them all
+    return np.square([summing @ direction for direction in directions]).sum(axis=0)
+
+
+def period_p_value(trial: Trial, periods: np.ndarray) -> float:
+    """A feature with one value a period, as in a panel, is held against the periods' errors.
+
+    Their variance is pooled, so that a holiday which falls in only two can be told.
+    """
+    growth = trial.growth
+    means = _group_means(growth.weights, periods)
+    freedom = max(means.shape[1] - _leverages(growth.directions, means).sum(), 1)
+    squares = np.square(growth.residual @ means).sum()
+    trial = trial.against(squares / freedom)
+    freedom = max(freedom - trial.shares.sum(), 0.5)
+    return trial.p_value(max(squares - trial.gain, 0) / freedom, freedom)
+
+
 def _in_groups(trial: Trial, members: np.ndarray) -> float:
     """The part of a feature that varies between groups is held against the groups' errors."""
     growth, rows = trial.growth, len(members)
-    shares = growth.weights / np.bincount(members, growth.weights)[members]
-    means = sparse.csr_array((np.sqrt(shares), members, np.arange(rows + 1)))  # orthonormal
-    summing = means.T
-
-    def of_groups(directions: np.ndarray) -> np.ndarray:
-        if sparse.issparse(directions):
-            return ((directions @ means) ** 2).sum(axis=0)
-        # One by one, since SciPy would first transpose them all.
-        return sum((summing @ direction) ** 2 for direction in directions)
-
+    means = _group_means(growth.weights, members)
+    of_groups = partial(_leverages, means=means)
     # Unshrunk, a curve could pass through every group's mean and leave no error to go by.
     before = of_groups(trial.directions) @ (growth.residual @ means) ** 2 / trial.leverage.sum()
     trial = trial.against(before)

@@ -11,7 +11,7 @@ from earnkeep.linear.criteria import best_first
 from earnkeep.model.features import Feature, columns_of
 from earnkeep.model.links import Link
 from earnkeep.selection.screened.candidates import Candidates
-from earnkeep.selection.screened.dependent import dependent_p_value
+from earnkeep.selection.screened.dependent import dependent_p_value, period_p_value
 from earnkeep.selection.screened.equations import MOST_VARIANCE
 from earnkeep.selection.screened.growth import Growth
 from earnkeep.selection.screened.hurdles import Hurdles
@@ -80,6 +80,8 @@ class ShapeSearch:
             p = max(p, trial.robust_p_value())
         if p < level:
             p = max(p, dependent_p_value(trial, level, bool(times) and feature.shape == "line"))
+        if p < level and (periods := self.survey.periods(columns_of(trial.features))) is not None:
+            p = max(p, period_p_value(trial, periods))
         return p
 
     def _candidates(self, fit: Ridge, is_first: bool) -> list[Feature]:

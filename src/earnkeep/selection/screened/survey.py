@@ -1,13 +1,15 @@
 """One look at every column of a sample, from which its features are learned on demand."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property, wraps
 from typing import Any, TypeVar
 
 import numpy as np
 
+from earnkeep.data.alike import agreement, labelled
 from earnkeep.data.column import CATEGORIES, Kind
+from earnkeep.data.group_keys import CONSTANT, MIN_GROUPS
 from earnkeep.data.wild import fences
 from earnkeep.model.axes import YEAR
 from earnkeep.model.features import Feature
@@ -114,6 +116,24 @@ class Survey:
         if times is None or not self.has_line(name) or not np.ptp(times):
             return False
         return bool(np.corrcoef(times, self.lines[self._at[name]])[0, 1] ** 2 > ALIKE)
+
+    def periods(self, names: Collection[str]) -> np.ndarray | None:
+        """The rows' labels by the coarsest time in which these other columns do not vary."""
+        if self._times is not None or not self._periods or any(map(self.is_trend, names)):
+            return None
+        lines, rows = np.array([self.terms.cells[n] for n in names]), np.arange(len(self.terms))
+        for labels in self._periods:
+            first = np.unique(labels, return_index=True)[1][labels]
+            if (agreement(lines, rows[first != rows], first[first != rows]) >= CONSTANT).all():
+                return labels
+        return None
+
+    @cached_property
+    def _periods(self) -> list[np.ndarray]:
+        """For each time that several rows share, the coarsest first."""
+        found = (labelled(self.terms.cells[name]) for name in filter(self.is_trend, self.numbers))
+        shared = (labels for labels in found if MIN_GROUPS <= labels.max() + 1 <= len(labels) / 2)
+        return sorted(shared, key=np.max)
 
     @cached_property
     def order(self) -> np.ndarray:

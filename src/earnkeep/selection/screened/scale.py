@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from earnkeep.data.wild import most_wild
 from earnkeep.model.features import Feature
 from earnkeep.model.links import IDENTITY, LOG, ROOT, Link
 from earnkeep.selection.screened.ridge import Ridge
 
 SKEWED = 0.5
+SURE, CLEAR = 2, 4  # standard errors
 WORTH_A_SCALE = 0.001  # of R²: effects in the target's own units are easier to read
 
 
@@ -41,8 +43,21 @@ def on_best_scale(
     first, *_ = found = np.array([losses(fit) for fit in fits])
     gains = (first - found).mean(axis=1)
     if scales[0] is IDENTITY:  # a symmetric target is transformed only for more than chance gives
-        gains -= (first - found).std(axis=1) / np.sqrt(len(first))
+        gains -= [*map(_standard_error, first - found)]
+    gains[[_rests_on_a_few(by_row, fit.linear) for by_row in first - found]] = 0
     return fits[int(np.argmax(gains))]
+
+
+def _rests_on_a_few(gains: np.ndarray, predicted: np.ndarray) -> bool:
+    """Whether the highest predictions gain what chance might, while all the others clearly lose."""
+    count = len(gains) - most_wild(len(gains))
+    usual = gains[np.argpartition(predicted, count - 1)[:count]]
+    is_unsure = gains.mean() < SURE * _standard_error(gains)
+    return bool(is_unsure and usual.mean() < -CLEAR * _standard_error(usual))
+
+
+def _standard_error(values: np.ndarray) -> float:
+    return float(values.std() / np.sqrt(len(values)))
 
 
 def _skewness(values: np.ndarray) -> float:

@@ -67,7 +67,11 @@ class Wording:
     def advice(self, advice: str, gain: float) -> str:
         return f"{advice} That changes the {self.measure} by {r2(gain, sign=True)}."
 
-    drift = advice
+    def drift(self, advice: str, gain: float) -> str:
+        """Where the target varies more in those rows, the score can rise with the errors."""
+        if round(gain, 3) < 0:
+            return self.advice(advice, gain)
+        return f"{advice} From earlier rows alone, it makes larger errors there."
 
     def groups(
         self,
@@ -129,7 +133,7 @@ class Wording:
     def ranges_too_narrow(self, held: float, promised: float) -> str:
         return (
             f"The {percent(promised)} ranges hold only {percent(held)} of the test rows, which"
-            " differ from the training rows. Expect larger errors than `low` and `high` suggest."
+            " may differ from the training rows. Expect larger errors than `low` and `high` say."
         )
 
     def impossible(self, count: int, among: int, on_test: bool) -> str:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from sklearn import metrics
 
 from earnkeep import Regressor, analyze
@@ -202,6 +203,83 @@ def test_a_count_is_wild_only_if_its_exposure_does_not_explain_it(years, is_wild
     assert wild == [[7]] * is_wild
     usual = found.model.predict(pd.DataFrame({"x": [0], "years": [1]}))["prediction"]
     assert usual.item() == pytest.approx(1, rel=0.1)
+
+
+def test_a_rare_segment_of_large_counts_is_predicted_to_its_own_total():
+    random, table = plain(10_000)
+    table["fleet"] = random.random(10_000) < 0.005
+    table["y"] = random.poisson(np.exp(1 + 3 * table["fleet"]) * random.gamma(1, 1, 10_000))
+    predicted = Regressor(family="count").fit(table[["fleet"]], table["y"]).predict(table)
+    fleet = table["fleet"]
+    assert predicted[fleet].mean() == pytest.approx(table["y"][fleet].mean(), rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_panel_keeps_its_month_and_no_random_number_a_month(seed):
+    random, table = plain(200 * 24, seed)
+    store, month = np.divmod(np.arange(len(table)), 24)
+    table = table.assign(
+        store_id=store,
+        date=pd.date_range("2020-01-01", periods=24, freq="MS")[month],
+        y=table["y"] + random.normal(size=200)[store] + random.normal(size=24)[month] + month / 10,
+        **{f"junk{at}": random.normal(size=24)[month] for at in range(3)},
+    )
+    assert set(analyze(table, "y", **QUICK).kept) == {"x", "store_id", "date"}
+
+
+def test_a_panel_keeps_a_holiday_that_falls_on_two_of_its_days():
+    random, table = plain(10 * 700)
+    store, day = np.divmod(np.arange(len(table)), 700)
+    table = table.assign(
+        store_id=store,
+        date=pd.date_range("2020-01-01", periods=700)[day],
+        holiday=day % 365 == 100,
+        y=table["y"] + random.normal(size=700)[day] + 8 * (day % 365 == 100),
+    )
+    assert "holiday" in analyze(table, "y", **QUICK).kept
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_giant_rows_do_not_choose_the_scale(seed):
+    random, table = plain(20_000, seed)
+    table["size"] = random.lognormal(0, 2, 20_000)
+    y = table["size"] ** 0.8 * np.exp(0.3 * table["x"]) * random.gamma(10, 0.1, 20_000)
+    assert Regressor().fit(table[["x", "size"]], y).model_.link.name == "log"
+
+
+def test_the_ranges_hold_the_few_rows_with_most_of_the_exposure():
+    random, table = plain(25_000)
+    is_fleet = random.random(25_000) < 0.02
+    table["years"] = np.where(is_fleet, 500, 1) * random.uniform(0.5, 1, 25_000)
+    table["y"] = random.poisson(table["years"] * random.gamma(3, 0.1, 25_000))
+    priced = analyze(table, "y", exposure="years", **QUICK).model.predict(table)
+    assert 0.8 < table["y"].between(priced["low"], priced["high"])[is_fleet].mean() < 0.96
+
+
+def test_the_ranges_hold_nine_tenths_of_the_weight():
+    random, table = plain(10_000)
+    table["w"] = np.where(random.random(10_000) < 0.2, 20, 1)
+    table["y"] += 4 * (table["w"] > 1) * random.normal(size=10_000)
+    found = analyze(table, "y", weight="w", **QUICK)
+    rows, priced = found.test, found.model.predict(found.test)
+    held = np.average(rows["y"].between(priced["low"], priced["high"]), weights=rows["w"])
+    assert found.score["coverage"] == pytest.approx(held)
+    assert held == pytest.approx(0.9, abs=0.03)
+
+
+def test_the_bands_of_rows_of_unequal_spread_are_those_of_a_sandwich_estimate():
+    random, table = plain(5000)
+    table["is_noisy"] = random.random(5000) < 0.1
+    spread = np.where(table["is_noisy"], 4, 0.5 + table["x"].abs())
+    table["y"] = 2 * table["x"] + 5 * table["is_noisy"] + spread * random.normal(size=5000)
+    found = analyze(table, "y", split={"test": 0}, shapes=[], **QUICK)
+    X = sm.add_constant(table[["x", "is_noisy"]].astype(float))
+    expected = sm.OLS(table["y"], X).fit(cov_type="HC0").bse
+    effects = {effect.name: effect for effect in found.model.effects}
+    line = effects["x"]
+    far = line.axes[0].points[-1] - table["x"].mean()
+    assert line.errors[line.axes[0].gap - 1] / far == pytest.approx(expected["x"], rel=0.05)
+    assert effects["is_noisy"].errors[1] == pytest.approx(0.9 * expected["is_noisy"], rel=0.2)
 
 
 def test_a_count_is_proportional_to_its_exposure():

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 import pandas as pd
 
 from earnkeep import names
+from earnkeep.answer.bands import with_robust_errors
 from earnkeep.answer.effects import effects
 from earnkeep.answer.validation import Validation, other_groups, scores_of, with_ranges
 from earnkeep.answer.weights import plain_weights, shaped_weights
@@ -82,7 +83,10 @@ class Decided:
 
     @cached_property
     def model(self) -> Model:
-        model = self.choice.model
+        model, settings = self.choice.model, self.settings
+        if isinstance(self.choice, Shaped):
+            rows = self.choice.sample.at_most(settings.study_rows, settings.sample_seed)
+            model = with_robust_errors(model, self.choice.with_sane_trends(rows))
         return (
             model if isinstance(self.validation, str) else with_ranges(model, self.validation.whole)
         )

@@ -30,7 +30,7 @@ def score(
     scores: dict[str, Any] = {
         **found.headline(settings),
         **found.diagnosis(),
-        "coverage": inside.mean() if model.ranges else None,
+        "coverage": np.average(inside, weights=rows.weights) if model.ranges else None,
         "impossible": counts.get("impossible", 0),
         "cautions": dict(counts),
         "baselines": baselines,

@@ -95,7 +95,8 @@ def with_ranges(model: Model, found: Predictions) -> Model:
     if not model.family.has_ranges:
         return model
     scale, distinct = model.family.range_scale(model.link), len(np.unique(found.rows))
-    return replace(model, ranges=Ranges.of(found.actual, found.predicted, distinct, scale))
+    ranges = Ranges.of(found.actual, found.predicted, found.weights, distinct, scale)
+    return replace(model, ranges=ranges)
 
 
 def other_groups(sample: Sample, decision: Decision, settings: Settings) -> dict[str, Any] | None:

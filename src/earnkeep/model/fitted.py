@@ -147,10 +147,10 @@ class Model:
 
     def predict_sample(self, sample: Sample) -> np.ndarray:
         """For rows of the table that it was fitted on."""
-        linear = [self._linear(self.cells_of(block), len(block)) for block in sample.blocks()]
+        linear = [self.linear(self.cells_of(block), len(block)) for block in sample.blocks()]
         return self.mean(np.concatenate(linear), sample.exposure)
 
-    def _linear(self, cells: Cells, rows: int) -> np.ndarray:
+    def linear(self, cells: Cells, rows: int) -> np.ndarray:
         return sum((effect.at(cells) for effect in self.effects), np.full(rows, self.intercept))
 
     def cells_of(self, sample: Sample) -> Cells:
@@ -197,7 +197,7 @@ class Model:
         cautions += (caution for effect in self.effects for caution in effect.cautions(cells))
         cautions.sort(key=lambda caution: caution.kind == "far_out")
 
-        linear = self._linear(cells, len(index))
+        linear = self.linear(cells, len(index))
         prediction = self.mean(linear, exposure)
         low, high = self._range(cells, linear, prediction)
         if self.ceiling is not None:

@@ -113,9 +113,9 @@ class Shaped:
         return self.fit.target.is_tamed
 
     def predict(self, held: Sample) -> np.ndarray:
-        return self.model.predict_sample(self._with_sane_trends(held))
+        return self.model.predict_sample(self.with_sane_trends(held))
 
-    def _with_sane_trends(self, rows: Sample) -> Sample:
+    def with_sane_trends(self, rows: Sample) -> Sample:
         """A trend goes on for new rows, but not for a mistyped year among the table's own."""
         return rows.tamed(filter(self.search.survey.is_trend, self.columns))
 
@@ -135,6 +135,6 @@ class Shaped:
     def model(self) -> Model:
         blocks: Iterable[Ridge] = [self.fit]
         if len(self.fit.terms) < len(self.sample):
-            rows = self._with_sane_trends(self.sample)
+            rows = self.with_sane_trends(self.sample)
             blocks = on_all_rows(self.fit, rows, self.search.unshrunk)
         return tabulate(blocks, self.sample, self.search.survey, self.method.min_level_rows)

@@ -50,7 +50,7 @@ bench: .venv/.bench
 	touch $@
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
-COMPILE := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
+COMPILE := uv pip compile pyproject.toml --quiet --upgrade --universal --no-header --no-annotate
 pins:
 	$(COMPILE) -o envs/requirements.txt
 	$(COMPILE) --extra test --extra lint -c envs/requirements.txt -o envs/requirements-dev.txt

@@ -3,26 +3,26 @@
 name: earnkeep
 channels: [conda-forge]
 dependencies:
-  - python>=3.11,<3.14
-  - jinja2>=3.1
-  - markupsafe>=2.1
-  - matplotlib-base>=3.10
-  - numba>=0.61
-  - numpy>=2.2
-  - pandas>=3.0
-  - psutil>=6.0
-  - pyarrow>=20
-  - pydantic>=2.10
-  - pyyaml>=6.0
-  - scikit-learn>=1.7
-  - scipy>=1.15
-  - simpleeval>=1.0.5
-  - threadpoolctl>=3.5
+  - python>=3.15
   - pip
-  - pip:
-      - chardet>=7.8
+  - pip:  # conda-forge has few of these for this Python
+      - chardet>=7.9
       - clevercsv>=0.8.5
+      - jinja2>=3.1
+      - markupsafe>=3.0
+      - matplotlib>=3.11
+      - numba>=0.68
+      - numpy>=2.5
+      - pandas>=3.1
+      - psutil>=7.2
+      - pyarrow>=27.0
+      - pydantic>=2.14
       - pyreadstat>=1.3
       - python-calamine>=0.12
+      - pyyaml>=6.0
+      - scikit-learn>=1.10
+      - scipy>=1.18
+      - simpleeval>=1.0.5
       - snakemake[reports]>=9.27,<10
-      - snakemake-interface-logger-plugins>=2.0
+      - snakemake-interface-logger-plugins>=2.1
+      - threadpoolctl>=3.8

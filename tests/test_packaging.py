@@ -24,11 +24,9 @@ def pins(name):
 
 
 def test_the_conda_environment_lists_the_projects_dependencies():
-    *conda, pip = yaml.safe_load((ROOT / "envs/earnkeep.yaml").read_text())["dependencies"]
-    listed = ranges(line.replace("matplotlib-base", "matplotlib") for line in conda + pip["pip"])
-    assert PROJECT["requires-python"] in str(listed.pop("python"))
-    del listed["pip"]
-    assert listed == ranges(PROJECT["dependencies"])
+    python, _, pip = yaml.safe_load((ROOT / "envs/earnkeep.yaml").read_text())["dependencies"]
+    assert python == f"python{PROJECT['requires-python']}"
+    assert pip["pip"] == PROJECT["dependencies"]
 
 
 def test_what_is_declared_is_what_is_imported():

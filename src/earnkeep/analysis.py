@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial, wraps
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from earnkeep import catalogue
 from earnkeep.catalogue import Part, Shard
@@ -36,8 +36,6 @@ if TYPE_CHECKING:
     from earnkeep.selection.factors import Block, Factors
     from earnkeep.selection.prepared import Prepared
 
-T = TypeVar("T")
-
 
 class Scored(NamedTuple):
     test: dict[str, Any]
@@ -57,7 +55,7 @@ def analyze(table: Any, target: str, **settings: Any) -> Analysis:
     return Analysis(source, validated(Dataset, given), source.stem if is_file else "table")
 
 
-def once(method: Callable[..., T]) -> Callable[..., T]:
+def once[T](method: Callable[..., T]) -> Callable[..., T]:
     """A result that is obtained once for each of its arguments."""
 
     @wraps(method)
@@ -69,7 +67,7 @@ def once(method: Callable[..., T]) -> Callable[..., T]:
     return recall
 
 
-def result(method: Callable[[Any], T]) -> cached_property[T]:
+def result[T](method: Callable[[Any], T]) -> cached_property[T]:
     return cached_property(once(method))
 
 
@@ -80,7 +78,7 @@ class Analysis:
         self.source, self.settings, self.name = source, settings, name
         self._known: dict[tuple[Any, ...], Any] = {}
 
-    def _obtain(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
+    def _obtain[T](self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
         """The workflow replaces this, to load what an earlier job has saved."""
         from earnkeep.linear.threads import one_thread
 

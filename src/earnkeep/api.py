@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ from earnkeep.selection.prepared import Prepared
 from earnkeep.selection.response import Response
 from earnkeep.selection.selectors import select
 
-Table: TypeAlias = ArrayLike | pd.DataFrame
+type Table = ArrayLike | pd.DataFrame
 
 
 @one_pool()

@@ -15,7 +15,7 @@ class Part(NamedTuple):
         return f"{self.rows or 'all'}/{self.repeats[0]}-{self.repeats[-1]}"
 
     @classmethod
-    def named(cls, text: str) -> "Part":
+    def named(cls, text: str) -> Part:
         rows, first, last = text.replace("/", "-").split("-")
         return cls(None if rows == "all" else int(rows), range(int(first), int(last) + 1))
 
@@ -30,7 +30,7 @@ class Shard(NamedTuple):
         return f"{self.number}-of-{self.of}"
 
     @classmethod
-    def named(cls, text: str) -> "Shard":
+    def named(cls, text: str) -> Shard:
         return cls(*map(int, text.split("-of-")))
 
     def share_of(self, blocks: list[slice]) -> list[slice]:

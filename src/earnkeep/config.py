@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -296,10 +296,7 @@ class Dataset(Settings):
         return self
 
 
-Section = TypeVar("Section", bound=Strict)
-
-
-def validated(
+def validated[Section: Strict](
     model: type[Section], values: Any, where: Sequence[str] = (), also: Sequence[str] = ()
 ) -> Section:
     """Refuses a mistake in plain words. `values` lie at `where`, beside the keys `also`."""

@@ -6,13 +6,11 @@ The files are Python's temporary ones. They have no name, and go with the last a
 import mmap
 import tempfile
 import weakref
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-
-T = TypeVar("T")
 
 HELD_BYTES = 2**27
 FILE_BYTES = 2**28  # small arrays share a file, since each takes a descriptor
@@ -24,7 +22,7 @@ class Scratch:
         self._room = HELD_BYTES if held_bytes is None else held_bytes
         self._files: list[_File] = []
 
-    def lines(self, count: int, length: int) -> "Lines":
+    def lines(self, count: int, length: int) -> Lines:
         """Room for columns of numbers, to be written a block of rows at a time."""
         if self._holds(size := 8 * count * length):
             return Lines(np.empty((count, length)))
@@ -32,7 +30,7 @@ class Scratch:
         file.used = size
         return Lines(file.content.view(float).reshape(count, length), file)
 
-    def keep(self, column: T) -> T:
+    def keep[T](self, column: T) -> T:
         """The same cells, which may no longer be written to."""
         cells: Any = column
         if self._room == np.inf:

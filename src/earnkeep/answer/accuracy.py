@@ -73,7 +73,7 @@ class Predictions:
         """R², or the share of the deviance explained."""
         return self.family.explained(self.actual, self.predicted, self.weights, self.offset)
 
-    def gain_over(self, other: "Predictions") -> tuple[float, float]:
+    def gain_over(self, other: Predictions) -> tuple[float, float]:
         """The difference in score on the same rows, and its standard error."""
         gains = other.losses - self.losses
         sums = np.bincount(ranks(self.units), gains - gains.mean())

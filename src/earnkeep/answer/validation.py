@@ -63,7 +63,7 @@ class Validation:
         """What comparisons go by."""
         return self.whole.judged(self.tames)
 
-    def up_to(self, k: int) -> "Validation":
+    def up_to(self, k: int) -> Validation:
         """Had every fold stopped at k columns."""
         paths = [
             {size: found for size, found in path.items() if size <= max(k, min(path))}

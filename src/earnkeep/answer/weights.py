@@ -60,7 +60,7 @@ def _pieces(effect: Effect, values: np.ndarray, column: Column) -> Iterator[Row]
     if effect.shape == "line":
         yield axis.name, slopes[0] * spread, slopes[0], len(present), "value"
     elif effect.shape != "gaps":
-        counts = np.bincount(pieces(axis.points[1:-1], present), minlength=len(slopes))
+        counts = np.bincount(pieces(axis.points[1:-1], present), minlength=len(slopes)).tolist()
         for (low, high), slope, rows in zip(pairwise(axis.points), slopes, counts, strict=True):
             yield f"{axis.name} from {low:.6g} to {high:.6g}", slope * spread, slope, rows, "value"
     if len(present) == len(values):
@@ -75,7 +75,7 @@ def _pieces(effect: Effect, values: np.ndarray, column: Column) -> Iterator[Row]
 def _levels(effect: Effect, values: np.ndarray, column: Column) -> Iterator[Row]:
     (axis,) = effect.axes
     assert isinstance(axis, Levels)
-    counts = np.bincount(axis.nearest(values), minlength=axis.slots)
+    counts = np.bincount(axis.nearest(values), minlength=axis.slots).tolist()
     gap = "(empty)" if "missing" in column.levels else "missing"
     for label, weight, rows in zip(
         [*axis.labels(column), gap], effect.values, counts, strict=False

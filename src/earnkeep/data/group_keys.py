@@ -34,7 +34,7 @@ class Key(NamedTuple):
     columns: list[str]
     is_name: bool  # it is one column, which names the groups and does not measure them
 
-    def subdivides(self, other: "Key") -> bool:
+    def subdivides(self, other: Key) -> bool:
         """Whether it only cuts named groups in two or three, where a column of theirs changes."""
         is_part = other.is_name and len(self.columns) > 1 and other.columns[0] in self.columns
         return is_part and self.groups < 3 * other.groups

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, Self, TypeAlias
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -29,7 +29,7 @@ class LazyRows(Protocol):
         """Its levels, if they are so many that counting them beats multiplying them out."""
 
 
-Rows: TypeAlias = np.ndarray | LazyRows
+type Rows = np.ndarray | LazyRows
 
 
 @dataclass(frozen=True)

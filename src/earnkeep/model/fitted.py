@@ -85,7 +85,7 @@ class Model:
         )
 
     @staticmethod
-    def load(path: str | Path) -> "Model":
+    def load(path: str | Path) -> Model:
         from earnkeep.model.saved import load
 
         return load(Path(path))

@@ -104,7 +104,7 @@ class Preparation:
             lookup.take(codes, axis=1, out=prepared[run.start : run.stop], mode="wrap")
         return prepared.T
 
-    def rows_of(self, sample: Sample, *, fitting: bool = False) -> "PreparedRows":
+    def rows_of(self, sample: Sample, *, fitting: bool = False) -> PreparedRows:
         return PreparedRows(self, sample, fitting)
 
     def centred(self, weights: np.ndarray, intercept: float) -> tuple[np.ndarray, float]:

@@ -270,7 +270,7 @@ def load(path: Path) -> Model:
         saved = json.loads(path.read_bytes())
     except OSError as error:
         raise InputError(f"cannot open {path}: {error.strerror}") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         saved = None
     return from_json(saved, str(path))
 

@@ -28,7 +28,7 @@ from earnkeep.pipeline.steps import Step, steps
 class Rule:
     """One step for one dataset, in the terms of a Snakemake rule."""
 
-    def __init__(self, plan: "Plan", dataset: str, step: Step) -> None:
+    def __init__(self, plan: Plan, dataset: str, step: Step) -> None:
         self.dataset, self.step = dataset, step
         self.name = f"{step.name}_{dataset}" if len(plan.datasets) > 1 else step.name
         self._program = plan.program

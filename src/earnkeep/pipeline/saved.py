@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from earnkeep.analysis import Analysis
 from earnkeep.catalogue import Part, Shard
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from earnkeep.data.sample import Line
     from earnkeep.selection.factors import Block
 
-T = TypeVar("T")
 TALLEST = ("training",)
 LAYOUTS = {"training": "layout", "test_sample": "test_layout"}  # of each sample
 
@@ -56,7 +55,7 @@ class SavedAnalysis(Analysis):
         super().__init__(source, settings, name)
         self._reads, self._makes = dict.fromkeys(reads), makes
 
-    def _obtain(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
+    def _obtain[T](self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
         key = tuple(map(str, key))
         return compute() if key in self._makes or not paths.of(self.name, key) else self._load(key)
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,6 @@ from earnkeep.reading.layout import Array
 from earnkeep.reading.plain import is_fraction, is_worded, plain_numbers
 from earnkeep.reading.records import Miscut, Records
 from earnkeep.scratch import Scratch
-
-T = TypeVar("T")
 
 THREADS, TELLING_ROWS = 2, 10
 
@@ -102,7 +100,7 @@ def _block(rows: pa.Table, text: set[int], read: Read) -> Block:
     return Block(rows, numbers)
 
 
-def _in_threads(function: Callable[[Any], T], blocks: Iterator[Any]) -> Iterator[T]:
+def _in_threads[T](function: Callable[[Any], T], blocks: Iterator[Any]) -> Iterator[T]:
     """As `map`, but the next blocks are worked on while one is being used."""
     with ThreadPoolExecutor(THREADS) as pool:
         coming: deque[Future[T]] = deque()

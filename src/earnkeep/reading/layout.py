@@ -3,7 +3,6 @@
 import re
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from earnkeep.reading.remarks import remark
 from earnkeep.reading.spelling import as_cell, is_gap, quantity, spell
 from earnkeep.scratch import IN_MEMORY, Scratch
 
-Array: TypeAlias = np.ndarray | ExtensionArray
+type Array = np.ndarray | ExtensionArray
 
 TOP_ROWS = 60
 GATHERED_ROWS = 2048  # few enough to stay in the cache

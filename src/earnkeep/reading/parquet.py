@@ -119,7 +119,7 @@ def _joined(name: str, pieces: list[pa.ChunkedArray]) -> pa.ChunkedArray:
     tables = [pa.table([piece], [name]) for piece in pieces]
     try:
         return pa.concat_tables(tables, promote_options="permissive").column(0)
-    except (pa.ArrowTypeError, pa.ArrowInvalid):
+    except pa.ArrowTypeError, pa.ArrowInvalid:
         kinds = " and as ".join(dict.fromkeys(str(piece.type) for piece in pieces))
         raise InputError(f"its parts store the column {name!r} as {kinds}.") from None
 

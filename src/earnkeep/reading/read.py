@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -17,7 +17,7 @@ from earnkeep.reading.typed import Demands, Typed
 from earnkeep.scratch import IN_MEMORY, Scratch
 from earnkeep.table_files import is_parquet
 
-Source: TypeAlias = Any  # a path; a pandas or polars DataFrame; an Arrow table
+type Source = Any  # a path; a pandas or polars DataFrame; an Arrow table
 
 DEFAULTS = Read()
 

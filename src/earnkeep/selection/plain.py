@@ -26,7 +26,7 @@ class Plain:
 
     prepared: Prepared
     pick: Pick
-    before_refit: "Plain | None" = None
+    before_refit: Plain | None = None
     tames = False
 
     @cached_property
@@ -65,7 +65,7 @@ class Plain:
     def predict(self, held: Sample) -> np.ndarray:
         return plain_predictions(self.preparation, *self.fitted, held)
 
-    def shorter(self) -> Iterator["Plain"]:
+    def shorter(self) -> Iterator[Plain]:
         """Without the column that is missed least, and so on, down to those in `keep`."""
         design, owners = self.prepared.design, self.prepared.preparation.owners
         terms, forced = np.sort(self.pick.terms), owners[design.blocks.terms(design.kept)]

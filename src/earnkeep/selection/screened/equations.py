@@ -8,6 +8,7 @@ the Gram matrix: the largest set is absorbed exactly, and any others are backfit
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise, starmap
 from operator import add
 from typing import Any, NamedTuple, Self
 
@@ -81,7 +82,7 @@ class Solution:
         """The intercept and the weights of the expanded terms, as `inverse` orders them."""
         return np.concatenate([[self.intercept], *(self.weights[f] for f in self.expanded)])
 
-    def starting(self, variances: Mapping[Feature, float]) -> "Solution":
+    def starting(self, variances: Mapping[Feature, float]) -> Solution:
         """As a start for these features."""
         weights = {f: self.weights.get(f, np.zeros(f.size)) for f in variances}
         return Solution(dict(variances), weights, 0.0, self.inverse, self.spent)
@@ -98,11 +99,13 @@ class Equations:
 
     def __add__(self, other: Self) -> Self:
         (gram, *lists), (other_gram, *other_lists) = self.moments, other.moments
-        summed = (list(map(add, *pair)) for pair in zip(lists, other_lists, strict=True))
+        summed = (
+            list(map(add, *pair, strict=True)) for pair in zip(lists, other_lists, strict=True)
+        )
         return type(self)(
             Moments(gram + other_gram, *summed),
             self.products + other.products,
-            list(map(add, self.level_sums, other.level_sums)),
+            list(map(add, self.level_sums, other.level_sums, strict=True)),
             self.spread.pooled(other.spread),
         )
 
@@ -146,7 +149,7 @@ class Equations:
             return gram, self.products
         absorbed, penalty = by_level[0], self.spread.penalty(start.variances[start.counted[0]])
         means = absorbed / (absorbed[0] + penalty)
-        backfitted = sum(map(np.matmul, by_level[1:], effects[1:]))
+        backfitted = sum(map(np.matmul, by_level[1:], effects[1:], strict=True))
         products = self.products - backfitted - means @ self._unexplained(0, effects)
         return gram - means @ absorbed.T, products
 
@@ -160,7 +163,7 @@ class Equations:
 def spans_of(features: Sequence[Feature]) -> dict[Feature, np.ndarray]:
     """The places of their terms, after the constant's."""
     ends = np.cumsum([1, *(feature.size for feature in features)])
-    return dict(zip(features, map(np.arange, ends, ends[1:]), strict=False))
+    return dict(zip(features, starmap(np.arange, pairwise(ends)), strict=True))
 
 
 def _variance(squares: np.ndarray, freedom: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """What each candidate would add to a ridge fit that grows a feature at a time."""
 
 from collections.abc import Sequence
+from itertools import pairwise, starmap
 
 import numpy as np
 from scipy.special import fdtrc
@@ -24,7 +25,7 @@ class Growth:
         rows = fit.terms.whitened([*fit.expanded, *expanded], fit.aim, self.weights, absorbed)
         self.model, self.offered = rows[: len(fit.inverse)], rows[len(fit.inverse) : -1]
         ends = np.cumsum([0, *(feature.size for feature in expanded)])
-        self.spans = dict(zip(expanded, map(slice, ends, ends[1:]), strict=False))
+        self.spans = dict(zip(expanded, starmap(slice, pairwise(ends)), strict=True))
         self._starts = ends[:-1]
         self._is_expanded = np.array([not feature.is_counted for feature in candidates], bool)
 

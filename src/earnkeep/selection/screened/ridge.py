@@ -87,7 +87,7 @@ class Ridge(Solution):
         variances: Mapping[Feature, float],
         fixed: Collection[Feature] = (),
         passes: int = MOST_PASSES,
-    ) -> "Ridge":
+    ) -> Ridge:
         """The fit of these features, from this one as a start. `fixed` ones keep their variance."""
         terms, target = self.terms, self.target
         fit = Ridge.of(self.starting(variances), terms, target, self.linear)

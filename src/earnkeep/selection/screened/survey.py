@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from functools import cached_property, wraps
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -18,18 +18,17 @@ from earnkeep.model.features.levels import levels
 from earnkeep.model.features.line import Number, gaps, line
 from earnkeep.selection.screened.terms import Terms
 
-T = TypeVar("T")
 LEVERAGED = 2.0  # a column's value is pulled in sooner than it is called wild
 FEWEST_CODES, ROWS_A_CODE = 5, 4
 CLOCK = re.compile(r"(?i)t|time|trend|period|day|week|month|quarter|year")
 ALIKE = 0.999  # the R² above which two columns may be one thing but for rounding
 
 
-def _remembered(learn: Callable[["Survey", str], T]) -> Callable[["Survey", str], T]:
+def _remembered[T](learn: Callable[[Survey, str], T]) -> Callable[[Survey, str], T]:
     """A feature is told apart by identity, so each is learned once."""
 
     @wraps(learn)
-    def recall(survey: "Survey", name: str) -> T:
+    def recall(survey: Survey, name: str) -> T:
         if (learn, name) not in survey.learned:
             survey.learned[learn, name] = learn(survey, name)
         return survey.learned[learn, name]

@@ -59,7 +59,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     assert len(list(tmp_path.iterdir())) == 1
 
 
-def test_a_fingerprint_follows_imports_inside_functions():
+def test_a_fingerprint_follows_lazy_imports():
     _, libraries = fingerprint.code(b"from earnkeep.lessons.subsets import subsets")
     assert "numba" in libraries
     assert "matplotlib" not in libraries

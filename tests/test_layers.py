@@ -1,6 +1,8 @@
 """Each part of the library imports only from those below it."""
 
 import ast
+import subprocess
+import sys
 
 import pytest
 from runs import ROOT
@@ -46,3 +48,11 @@ def test_imports_point_downwards_and_only_the_pipeline_knows_snakemake(part):
     used = {name[1] for name in names if name[0] == "earnkeep"} - {part}
     assert [other for other in used if DEPTH[other] <= DEPTH[part]] == []
     assert part == "pipeline" or not [name for name in names if name[0].startswith("snakemake")]
+
+
+def test_a_job_starts_without_the_numerical_libraries():
+    """A named tuple or dataclass would load a lazy import that its annotations mention."""
+    probe = "import sys, earnkeep.pipeline.job; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
+    assert "earnkeep.analysis" in loaded
+    assert not {"numpy", "pandas", "scipy"}.intersection(loaded)

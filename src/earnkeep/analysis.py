@@ -1,46 +1,65 @@
 """One table, one target, one set of settings, and every result that follows from them.
 
-This is the only place where the analysis is wired. Each result imports what it needs, so that a
-job of the workflow loads no more than that, and is run again only when that code changes.
+This is the only place where the analysis is wired. The imports are lazy, so that a job of the
+workflow loads only what its results call, and is run again only when that code changes.
 """
-
-from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial, wraps
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
+
+lazy import numpy as np
+lazy import pandas as pd
 
 from earnkeep import catalogue
 from earnkeep.catalogue import Part, Shard
 from earnkeep.config import Dataset, validated
 from earnkeep.errors import InputError
 from earnkeep.study import Study, plain
-
-if TYPE_CHECKING:
-    import numpy as np
-    import pandas as pd
-
-    from earnkeep.answer.baselines import Baselines
-    from earnkeep.answer.decision import Decided, Outcome
-    from earnkeep.answer.findings import Finding
-    from earnkeep.answer.warnings import Checks
-    from earnkeep.data.intake import Intake
-    from earnkeep.data.sample import Line, Sample
-    from earnkeep.data.schema import Schema
-    from earnkeep.data.target import Target
-    from earnkeep.model.fitted import Model
-    from earnkeep.report.answer import Answer
-    from earnkeep.report.subject import Subject
-    from earnkeep.selection.factors import Block, Factors
-    from earnkeep.selection.prepared import Prepared
-
-
-class Scored(NamedTuple):
-    test: dict[str, Any]
-    test_predictions: pd.DataFrame
-    test_shown: pd.DataFrame  # no more of them than a figure can show
+lazy from earnkeep.answer.advice import advice
+lazy from earnkeep.answer.baselines import Baselines, baseline_scores, baselines
+lazy from earnkeep.answer.columns import columns
+lazy from earnkeep.answer.decision import Decided, Outcome
+lazy from earnkeep.answer.decisions import decisions
+lazy from earnkeep.answer.findings import Finding
+lazy from earnkeep.answer.offers import offers, offers_part
+lazy from earnkeep.answer.score import Scored, score
+lazy from earnkeep.answer.shortlist import shortlist
+lazy from earnkeep.answer.verdicts import verdicts
+lazy from earnkeep.answer.warnings import Checks, of_remarks
+lazy from earnkeep.data.intake import Intake, take_in
+lazy from earnkeep.data.listings import listings
+lazy from earnkeep.data.noise import noise_blocks, noise_lines
+lazy from earnkeep.data.sample import Line, Sample, encoded
+lazy from earnkeep.data.schema import Schema
+lazy from earnkeep.data.studied import studied
+lazy from earnkeep.data.target import Target
+lazy from earnkeep.lessons.base import base
+lazy from earnkeep.lessons.junk import junk
+lazy from earnkeep.lessons.k_curve import k_curve
+lazy from earnkeep.lessons.ladder import ladder
+lazy from earnkeep.lessons.leak import leak
+lazy from earnkeep.lessons.noise_bar import noise_bar
+lazy from earnkeep.lessons.noise_cost import noise_cost
+lazy from earnkeep.lessons.scores import scores
+lazy from earnkeep.lessons.subsets import subsets
+lazy from earnkeep.lessons.sweeps import row_sets, sweep_part
+lazy from earnkeep.lessons.twins import twins
+lazy from earnkeep.linear.threads import one_thread
+lazy from earnkeep.model.fitted import Model
+lazy from earnkeep.model.saved import from_json
+lazy from earnkeep.provenance import provenance, sha256
+lazy from earnkeep.report.answer import Answer
+lazy from earnkeep.report.figures import draw
+lazy from earnkeep.report.page import first_screen, page
+lazy from earnkeep.report.subject import Subject
+lazy from earnkeep.report.summary import summary
+lazy from earnkeep.report.warnings import warnings
+lazy from earnkeep.scratch import Scratch
+lazy from earnkeep.selection.factors import NO_FACTORS, Block, Factors, factored, is_worth_factoring
+lazy from earnkeep.selection.prepared import Prepared
 
 
 def analyze(table: Any, target: str, **settings: Any) -> Analysis:
@@ -80,8 +99,6 @@ class Analysis:
 
     def _obtain[T](self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
         """The workflow replaces this, to load what an earlier job has saved."""
-        from earnkeep.linear.threads import one_thread
-
         with one_thread():
             return compute()
 
@@ -122,8 +139,6 @@ class Analysis:
 
     @result
     def model(self) -> Model:
-        from earnkeep.model.saved import from_json
-
         return from_json(self.decision("main").model)
 
     @property
@@ -139,22 +154,16 @@ class Analysis:
         Path(path).write_text(self.page, encoding="utf-8")
 
     def _repr_html_(self) -> str:
-        from earnkeep.report.page import first_screen
-
         return first_screen(self.answer)
 
     # The rows
 
     @result
     def synthetic(self) -> pd.DataFrame:
-        from earnkeep.data.listings import listings
-
         return listings(**self.settings.model_dump(include={"synthetic"})["synthetic"])
 
     @result
     def intake(self) -> Intake:
-        from earnkeep.data.intake import take_in
-
         return take_in(self.source, self.settings)
 
     @result
@@ -193,8 +202,6 @@ class Analysis:
 
     @result
     def _columns(self) -> tuple[Schema, pd.DataFrame, dict[str, Any]]:
-        from earnkeep.answer.columns import columns
-
         return columns(self.intake.rows(self.layout), self.target, self.settings, self.layout)
 
     @result
@@ -215,26 +222,17 @@ class Analysis:
         return self._sample(self.test_layout)
 
     def encoded(self, layout: pd.DataFrame) -> Iterable[np.ndarray]:
-        from earnkeep.data.sample import encoded
-
         return encoded(self.intake.rows(layout), self.schema)
 
     def _sample(self, layout: pd.DataFrame) -> Sample:
-        from earnkeep.data.sample import Sample
-        from earnkeep.scratch import Scratch
-
         return Sample.of_lines(map(Scratch().keep, self.encoded(layout)), self.schema, layout)
 
     def noise_blocks(self) -> Iterable[np.ndarray]:
-        from earnkeep.data.noise import noise_blocks
-
         noise = self.settings.noise
         return noise_blocks(self.split_study.facts["rows"], noise.columns, noise.seed)
 
     def noise(self, layout: pd.DataFrame) -> Sequence[Line]:
         """Each noise column, for the rows of `layout`."""
-        from earnkeep.data.noise import noise_lines
-
         rows = layout["noise_row"].to_numpy()
         return noise_lines(self.noise_blocks(), self.settings.noise.columns, rows)
 
@@ -244,8 +242,6 @@ class Analysis:
 
     def factored(self, with_noise: bool, shard: Shard) -> list[Block]:
         """A share of the one pass over a tall table: for the sweeps, or else for the others."""
-        from earnkeep.selection.factors import factored, is_worth_factoring
-
         if not is_worth_factoring(rows := self.with_noise if with_noise else self.training):
             return []
         sets = (
@@ -256,22 +252,16 @@ class Analysis:
         return list(factored(rows, sets, shard, self.settings))
 
     def _swept_rows(self) -> dict[str, Sample]:
-        from earnkeep.lessons.sweeps import row_sets
-
         return row_sets(self.training, self.settings)
 
     @once
     def factors(self, with_noise: bool) -> Factors:
-        from earnkeep.selection.factors import Factors
-
         return Factors(self.factored(with_noise, Shard()))
 
     # Choosing models, and judging them
 
     @once
     def decided(self, name: str) -> Decided:
-        from earnkeep.answer.decision import Decided
-
         if (chosen := self.settings.decisions.get(name)) is None:
             if name != catalogue.SHORTLIST:
                 raise InputError(f"there is no decision {name!r}")
@@ -283,9 +273,6 @@ class Analysis:
     @once
     def lines(self, with_noise: bool) -> Prepared:
         """The candidates as straight lines and levels, on at most `study_rows` rows."""
-        from earnkeep.data.studied import studied
-        from earnkeep.selection.prepared import Prepared
-
         rows = self.with_noise if with_noise else self.training
         return Prepared.of(studied(rows.distinct(), self.settings), self.settings)
 
@@ -297,34 +284,25 @@ class Analysis:
 
     @result
     def baselines(self) -> Baselines:
-        from earnkeep.answer.baselines import baselines
-
         return baselines(self.training, self.settings, self.habits, self.factors(False))
 
     @result
     def baseline_scores(self) -> dict[str, Any]:
-        from earnkeep.answer.baselines import baseline_scores
-
         return baseline_scores(
             self.baselines.models, self.training, self.test_sample, self.settings
         )
 
     @once
     def scored(self, name: str) -> Scored:
-        from earnkeep.answer.score import score
-        from earnkeep.model.saved import from_json
-
         if not self.settings.split.test:
             raise InputError("there is no test score, since `split.test` is 0")
         rows, model = self.test_sample, from_json(self.decision(name).model)
         if self.decision(name).facts["noise_kept"]:
             rows = rows.with_noise(self.noise(self.test_layout))
-        return Scored(*score(model, rows, self.baseline_scores, self.settings.score))
+        return score(model, rows, self.baseline_scores, self.settings.score)
 
     @result
     def decisions_study(self) -> Study:
-        from earnkeep.answer.decisions import decisions
-
         facts = {name: self._about(name) for name in catalogue.decisions(self.settings)}
         return Study({"decisions_test": decisions(facts)}, facts)
 
@@ -334,87 +312,60 @@ class Analysis:
 
     @result
     def verdicts_study(self) -> Study:
-        from earnkeep.answer.verdicts import verdicts
-
         return verdicts(self.decided("main"), self.lines(False))
 
     @result
     def shortlist_study(self) -> Study:
-        from earnkeep.answer.shortlist import shortlist
-
         return shortlist(self.decided("main"), self.settings.thresholds.shortlist)
 
     @result
     def advice_study(self) -> Study:
-        from earnkeep.answer.advice import advice
-
         return advice(self.decided("main"))
 
     @once
     def offers_part(self, part: Part) -> dict[str, Study]:
         if beyond := self._beyond(part):
             return {"offers": beyond}
-        from earnkeep.answer.offers import offers_part
-
         return {"offers": offers_part(self.training, part, self.settings)}
 
     @result
     def offers_study(self) -> Study:
-        from earnkeep.answer.offers import offers
-
         return offers(self._parts(self.offers_part, "offers") if self.settings.offers else [])
 
     # The lessons
 
     @result
     def ladder_study(self) -> Study:
-        from earnkeep.lessons.ladder import ladder
-
         return ladder(self.training, self.settings)
 
     @result
     def junk_study(self) -> Study:
-        from earnkeep.lessons.junk import junk
-
         return junk(self.training, self.settings)
 
     @result
     def noise_bar_study(self) -> Study:
-        from earnkeep.lessons.noise_bar import noise_bar
-
         return noise_bar(self.training, self.settings)
 
     @result
     def subsets_study(self) -> Study:
-        from earnkeep.lessons.subsets import subsets
-
         return subsets(self.training, self.settings)
 
     @result
     def scores_study(self) -> Study:
-        from earnkeep.lessons.scores import scores
-
         return scores(self.training, self.settings, self.factors(False))
 
     @result
     def twins_study(self) -> Study:
-        from earnkeep.lessons.twins import twins
-
         return twins(self.training, self.settings)
 
     @result
     def base(self) -> list[str]:
-        from earnkeep.lessons.base import base
-
         return base(self.training, self.settings)
 
     @once
     def sweep_part(self, part: Part) -> dict[str, Study]:
         if beyond := self._beyond(part):
             return dict.fromkeys(["k_curve", "noise_cost", "leak"], beyond)
-        from earnkeep.lessons.sweeps import sweep_part
-        from earnkeep.selection.factors import NO_FACTORS
-
         factors = NO_FACTORS if part.rows else self.factors(True)
         found = sweep_part(self.with_noise, part, self.base, self.settings, factors)
         found["noise_cost"].facts["base"] = self.base
@@ -422,22 +373,16 @@ class Analysis:
 
     @result
     def k_curve_study(self) -> Study:
-        from earnkeep.lessons.k_curve import k_curve
-
         return k_curve(self._parts(self.sweep_part, "k_curve"))
 
     @result
     def noise_cost_study(self) -> Study:
-        from earnkeep.lessons.noise_cost import noise_cost
-
         parts = self._parts(self.sweep_part, "noise_cost")
-        base = max((part.facts.get("base", []) for part in parts), key=len)
-        return noise_cost(parts, base, self.settings.noise.tolerable_cost)
+        chosen = max((part.facts.get("base", []) for part in parts), key=len)
+        return noise_cost(parts, chosen, self.settings.noise.tolerable_cost)
 
     @result
     def leak_study(self) -> Study:
-        from earnkeep.lessons.leak import leak
-
         return leak(self._parts(self.sweep_part, "leak"))
 
     def _beyond(self, part: Part) -> Study | None:
@@ -453,15 +398,11 @@ class Analysis:
 
     @result
     def subject(self) -> Subject:
-        from earnkeep.report.subject import Subject
-
         settings = self.settings
         return Subject.of(self.name, self.target, settings.transform, bool(settings.synthetic))
 
     @result
     def checks(self) -> Checks:
-        from earnkeep.answer.warnings import Checks
-
         studies = self.split_study, self.columns_study, self.verdicts_study
         facts = [*(study.facts for study in studies), self.baselines.facts]
         return Checks(self.settings, *plain([*facts, self.decision("main").facts]))
@@ -476,17 +417,12 @@ class Analysis:
         return self._warned("test_warnings", self.checks.on_test(test))
 
     def _warned(self, name: str, findings: Iterable[Finding]) -> Study:
-        from earnkeep.answer.warnings import of_remarks
-        from earnkeep.report.warnings import warnings
-
         remarks = of_remarks(self.remarks, self.test_layout.index, name == "test_warnings")
         return warnings(name, [*findings, *remarks], self.subject)
 
     @once
     def figure(self, name: str, theme: str) -> dict[str, bytes]:
         """One of `catalogue.FIGURES`, as "png" and "svg"."""
-        from earnkeep.report.figures import draw
-
         return draw(catalogue.FIGURES[name].module, name, self.subject, self.behind(name), theme)
 
     def behind(self, figure: str) -> dict[str, Any]:
@@ -509,38 +445,28 @@ class Analysis:
 
     @result
     def provenance(self) -> dict[str, Any]:
-        from earnkeep.provenance import provenance
-
         table = self.source if isinstance(self.source, Path) else None
         return provenance(self.settings, table, self.checksum if table else None)
 
     @result
     def checksum(self) -> str:
-        from earnkeep.provenance import sha256
-
         return sha256(self.source)
 
     @result
     def answer(self) -> Answer:
         """The first screen, which needs none of the lessons."""
-        from earnkeep.report.answer import Answer
-
         studies = catalogue.ANSWER.intersection(catalogue.studies(self.settings))
         facts = {name: self.study(name).facts for name in studies}
         facts = plain(facts | {"baselines": self.baselines.facts})
-        offers = self.offers.to_dict("records") if self.settings.offers else []
-        return Answer.of(self.subject, self.settings, facts, [*self.shortlist["column"]], offers)
+        gains = self.offers.to_dict("records") if self.settings.offers else []
+        return Answer.of(self.subject, self.settings, facts, [*self.shortlist["column"]], gains)
 
     @result
     def summary(self) -> str:
-        from earnkeep.report.summary import summary
-
         return summary(self.answer)
 
     @result
     def page(self) -> str:
-        from earnkeep.report.page import page
-
         settings = self.settings
         theme = max(settings.figures.themes)  # light, if there is
         tables = (self.study(name).tables for name in catalogue.studies(settings))

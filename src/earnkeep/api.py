@@ -25,6 +25,7 @@ from earnkeep.selection.design import Design
 from earnkeep.selection.prepared import Prepared
 from earnkeep.selection.response import Response
 from earnkeep.selection.selectors import select
+lazy from earnkeep.reading.read import parse_cells
 
 type Table = ArrayLike | pd.DataFrame
 
@@ -137,8 +138,6 @@ def _offer(X: Table, y: ArrayLike) -> _Offer:
 
 def _offer_prepared(X: pd.DataFrame, y: ArrayLike, given: list[str]) -> _Offer:
     """A table with levels, dates or gaps is prepared as the workflow prepares it."""
-    from earnkeep.reading.read import parse_cells
-
     levelled = [n for n, dtype in zip(given, X.dtypes, strict=True) if dtype.kind not in "fiubM"]
     numeric = [name for name in given if name not in levelled]
 

@@ -14,6 +14,13 @@ from typing import Any
 
 from earnkeep.errors import InputError
 from earnkeep.pipeline import ORDERS, workflow_root
+lazy from earnkeep import names
+lazy from earnkeep.model.fitted import Model
+lazy from earnkeep.pipeline import config_file, files
+lazy from earnkeep.pipeline.folders import name_for
+lazy from earnkeep.pipeline.predict import write_predictions
+lazy from earnkeep.pipeline.resolve import name_of, read_settings
+lazy from earnkeep.starter import starter_config
 
 COUNTED = {
     "gap": "a gap",
@@ -96,8 +103,6 @@ def _parser() -> argparse.ArgumentParser:
 
 def _run(options: argparse.Namespace, flags: list[str]) -> None:
     """The user's text travels in a file, since a cluster's shell would act on a command line."""
-    from earnkeep.pipeline import files
-
     root, folder = workflow_root(), options.directory or Path()
     text = json.dumps(_settings(options, flags, folder))
     config = folder / ORDERS / f"config-{hashlib.sha256(text.encode()).hexdigest()[:20]}.json"
@@ -120,9 +125,6 @@ def _run(options: argparse.Namespace, flags: list[str]) -> None:
 
 
 def _settings(options: argparse.Namespace, flags: list[str], folder: Path) -> dict[str, Any]:
-    from earnkeep.pipeline import config_file
-    from earnkeep.pipeline.resolve import read_settings
-
     table = _take_table(flags, options)
     if table is None and not options.config and not options.configfile:
         if "--unlock" not in flags:
@@ -159,28 +161,17 @@ def _mentions(flags: list[str], *options: str) -> bool:
 
 
 def _init(options: argparse.Namespace) -> None:
-    from earnkeep.pipeline.folders import name_for
-    from earnkeep.pipeline.resolve import name_of, read_settings
-    from earnkeep.starter import starter_config
-
     read = read_settings({}, options.read)
     name = name_for(name_of(str(options.table)), options.table, options.target)
     print(starter_config(name, options.table, options.target, read))
 
 
 def _formula(options: argparse.Namespace) -> None:
-    from earnkeep.model.fitted import Model
-
     model = Model.load(options.model)
     sys.stdout.buffer.write((model.sql() if options.sql else model.formula()).encode())
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from earnkeep import names
-    from earnkeep.model.fitted import Model
-    from earnkeep.pipeline.predict import write_predictions
-    from earnkeep.pipeline.resolve import read_settings
-
     model = Model.load(options.model)
     read = read_settings(model.read, options.read)
     total, counts = write_predictions(

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import wraps
-from typing import Any, NamedTuple, ParamSpec
+from typing import Any, NamedTuple
+
+lazy import pandas as pd
 
 from earnkeep.errors import LeftOut
-
-Arguments = ParamSpec("Arguments")
 
 
 class Study(NamedTuple):
@@ -15,7 +15,7 @@ class Study(NamedTuple):
     facts: dict[str, Any]
 
 
-def study(
+def study[**Arguments](
     **headers: str,
 ) -> Callable[[Callable[Arguments, Study]], Callable[Arguments, Study]]:
     """Give a study's tables these columns. If it is left out they are empty, and facts say why."""
@@ -23,8 +23,6 @@ def study(
     def decorate(compute: Callable[Arguments, Study]) -> Callable[Arguments, Study]:
         @wraps(compute)
         def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Study:
-            import pandas as pd  # late, since planning a run loads this module
-
             try:
                 tables, facts = compute(*args, **kwargs)
             except LeftOut as reason:

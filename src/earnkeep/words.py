@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+lazy import yaml
+
 from earnkeep.names import in_words
 
 JOINERS = "\u200c\u200d"  # part of the spelling in Persian and Indian scripts
@@ -72,8 +74,6 @@ def config_lines(settings: Mapping[str, Any]) -> str:
 
 def flow(value: Any) -> str:
     """A value as YAML, on one line."""
-    import yaml
-
     listed = yaml.safe_dump(
         [value], default_flow_style=True, allow_unicode=True, sort_keys=False, width=math.inf
     )

@@ -25,6 +25,7 @@ from earnkeep.selection.factors import Factors
 from earnkeep.selection.folds import folds
 from earnkeep.selection.plain import plain_predictions
 from earnkeep.selection.prepared import Prepared
+lazy from earnkeep.answer.boosting import Boosting
 
 # On few rows, more steps let a level that separates the outcomes talk the penalty down.
 STEPS, TALL_STEPS = 5, 12
@@ -89,8 +90,6 @@ def _boosting_in_folds(training: Sample, settings: Settings) -> dict[str, Any]:
     share = settings.split.test
     if len(training) * share >= (1 - share) * max(settings.score.enough_test_rows, 1):
         return {}
-    from earnkeep.answer.boosting import Boosting  # late, since scikit-learn is slow to load
-
     with suppress(LeftOut):
         pairs = islice(folds(training, settings), settings.cross_validation.folds)
         found = out_of_fold(pairs, lambda inner, held: Boosting.of(inner, settings).predict(held))
@@ -102,8 +101,6 @@ def baseline_scores(
     models: dict[str, Any], training: Sample, test: Sample, settings: Settings
 ) -> dict[str, Any]:
     """On the test rows."""
-    from earnkeep.answer.boosting import Boosting
-
     predictors: dict[str, Callable[[Sample], np.ndarray]] = {
         name: from_json(saved).predict_sample for name, saved in models.items()
     }

@@ -1,7 +1,7 @@
 """The one use of the test rows: score a finished model."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,13 @@ from earnkeep.model.fitted import Model
 MOST_SHOWN, WORST_SHOWN = 1000, 10
 
 
-def score(
-    model: Model, rows: Sample, baselines: dict[str, Any], settings: Score
-) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]:
-    """The scores in the target's units, the predictions behind them, and those to draw."""
+class Scored(NamedTuple):
+    test: dict[str, Any]  # the scores, in the target's units
+    test_predictions: pd.DataFrame
+    test_shown: pd.DataFrame  # no more of them than a figure can show
+
+
+def score(model: Model, rows: Sample, baselines: dict[str, Any], settings: Score) -> Scored:
     blocks, counts = [], Counter[str]()
     for block in rows.blocks():
         index = pd.RangeIndex(len(block))
@@ -43,7 +46,7 @@ def score(
         )
     known = pd.DataFrame({"row": found.rows, "actual": actual}, copy=False)
     table = pd.concat([known, priced], axis=1)
-    return scores, table, table[["actual", "prediction"]].iloc[_shown(found)]
+    return Scored(scores, table, table[["actual", "prediction"]].iloc[_shown(found)])
 
 
 def _shown(found: Predictions) -> np.ndarray:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+lazy from earnkeep.scratch import Scratch
+
 BLOCK_CELLS, BLOCK_ROWS = 2**23, 2**14  # so many rows still fit one page of Parquet
 
 
@@ -16,8 +18,6 @@ def noise_blocks(rows: int, columns: int, seed: int) -> Iterator[np.ndarray]:
 
 def noise_lines(blocks: Iterable[np.ndarray], columns: int, rows: np.ndarray) -> list[np.ndarray]:
     """A line for each column, with these of the rows, which rise."""
-    from earnkeep.scratch import Scratch  # late, since the job that writes noise needs no pandas
-
     lines, start = Scratch().lines(columns, len(rows)), 0
     for block in blocks:
         first, last = np.searchsorted(rows, [start, start + len(block)]).tolist()

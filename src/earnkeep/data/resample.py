@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from earnkeep.errors import LeftOut
 
@@ -153,9 +155,6 @@ def linked(labels: np.ndarray, others: np.ndarray | None) -> np.ndarray:
     """Labels of the smallest sets that part no rows which share one of `labels` or of `others`."""
     if others is None:
         return labels
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     first, second = ranks(labels), ranks(others)
     nodes = first.max() + second.max() + 2
     edges = coo_array((np.ones(len(first)), (first, second + first.max() + 1)), (nodes, nodes))

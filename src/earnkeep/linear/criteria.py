@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.special import betainc, betaincinv
 
 from earnkeep.linear.problem import DEPENDENT, Problem
 
@@ -29,16 +30,12 @@ def criteria(
 
 def p_value(gain: ArrayLike, rss: ArrayLike, added: ArrayLike, freedom: ArrayLike) -> np.ndarray:
     """The chance that `added` normal columns gain as much, leaving `rss` on `freedom` degrees."""
-    from scipy.special import betainc
-
     left = np.maximum(rss, PERFECT)
     return betainc(np.divide(freedom, 2), np.divide(added, 2), left / (left + gain))
 
 
 def gain_needed(level: float, rss: float, added: ArrayLike, freedom: ArrayLike) -> np.ndarray:
     """The gain at which `p_value` falls to `level`, for a model that leaves `rss` before it."""
-    from scipy.special import betaincinv
-
     return rss * (1 - betaincinv(np.divide(freedom, 2), np.divide(added, 2), level))
 
 

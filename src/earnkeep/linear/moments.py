@@ -5,6 +5,7 @@ from itertools import combinations, combinations_with_replacement
 from typing import Any
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from earnkeep.linear.rows import Levels, Rows, only, row_blocks
 
@@ -102,8 +103,6 @@ class Counted:
 
     def _indicators(self, codes: np.ndarray, root: np.ndarray) -> Any:
         """A sparse block, with zeros in place of the numbers."""
-        from scipy.sparse import csr_array
-
         starts, sizes = np.array([(run.start, len(run)) for run in self._levels.runs]).T
         has_one = sizes > codes.T
         ones = has_one.sum(axis=1)

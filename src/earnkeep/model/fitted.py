@@ -26,6 +26,9 @@ from earnkeep.model.families import FAMILIES, Family
 from earnkeep.model.links import LOG, Link
 from earnkeep.model.ranges import Ranges, confidence_range
 from earnkeep.reading.layout import column_names
+lazy from earnkeep.model.formula import formula
+lazy from earnkeep.model.saved import dumps, load
+lazy from earnkeep.model.sql import sql
 
 PREDICTED = ["prediction", "low", "high", "caution"]
 BASE = "base"
@@ -86,25 +89,17 @@ class Model:
 
     @staticmethod
     def load(path: str | Path) -> Model:
-        from earnkeep.model.saved import load
-
         return load(Path(path))
 
     def save(self, path: str | Path) -> None:
-        from earnkeep.model.saved import dumps
-
         Path(path).write_text(dumps(self), encoding="utf-8")
 
     def formula(self) -> str:
         """The whole model, laid out for a person."""
-        from earnkeep.model.formula import formula
-
         return formula(self)
 
     def sql(self) -> str:
         """One expression over the table's columns that gives `prediction`."""
-        from earnkeep.model.sql import sql
-
         return sql(self)
 
     def spelled(self, read: Read, habits: Mapping[str, Any]) -> Self:

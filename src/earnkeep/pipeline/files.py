@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from earnkeep.study import plain
+lazy from earnkeep.pipeline.spreadsheet import read_csv, write_csv
 
 
 @contextmanager
@@ -34,8 +35,6 @@ def write(path: str | Path, content: Any) -> None:
         elif suffix == ".json":
             partial.write_bytes(to_json(content).encode())
         else:
-            from earnkeep.pipeline.spreadsheet import write_csv
-
             with partial.open("wb") as file:
                 write_csv(content, file)
 
@@ -47,8 +46,6 @@ def read(path: str | Path) -> Any:
         return Path(path).read_text(encoding="utf-8")
     if Path(path).suffix == ".svg":
         return Path(path).read_bytes()
-    from earnkeep.pipeline.spreadsheet import read_csv
-
     return read_csv(path)
 
 

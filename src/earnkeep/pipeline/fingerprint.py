@@ -17,7 +17,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 # Every job loads these two, but depends only on the parts that it uses.
 ANALYSIS, CATALOGUE = PACKAGE / "analysis.py", PACKAGE / "catalogue.py"
 # A pattern, since parsing every module would double the time of a run with nothing to do.
-IMPORT = re.compile(rb"^ *(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
+IMPORT = re.compile(rb"(?m)^ *(?:lazy )?(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))")
 HASH_UP_TO = 2**25
 
 
@@ -71,14 +71,24 @@ def table(path: Path) -> str | None:
 
 @cache
 def _methods() -> dict[str, bytes]:
+    """The source of each method of `Analysis`, after the imports of the names that it calls."""
     source = _read(ANALYSIS)
-    lines, classes = source.splitlines(), ast.parse(source).body
-    (analysis,) = (c for c in classes if isinstance(c, ast.ClassDef) and c.name == "Analysis")
-    return {
-        method.name: b"\n".join(lines[method.lineno - 1 : method.end_lineno])
-        for method in analysis.body
-        if isinstance(method, ast.FunctionDef)
+    lines, module = source.splitlines(), ast.parse(source).body
+    (analysis,) = (c for c in module if isinstance(c, ast.ClassDef) and c.name == "Analysis")
+    imports = {
+        alias.name: f"from {statement.module} import {alias.name}".encode()
+        for statement in module
+        if isinstance(statement, ast.ImportFrom)
+        for alias in statement.names
     }
+
+    def with_imports(method: ast.FunctionDef) -> bytes:
+        nodes = (node for statement in method.body for node in ast.walk(statement))
+        used = sorted({node.id for node in nodes if isinstance(node, ast.Name)} & imports.keys())
+        own = lines[method.lineno - 1 : method.end_lineno]
+        return b"\n".join([*(imports[name] for name in used), *own])
+
+    return {m.name: with_imports(m) for m in analysis.body if isinstance(m, ast.FunctionDef)}
 
 
 @cache

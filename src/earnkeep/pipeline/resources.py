@@ -7,6 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+lazy from pyarrow.parquet import read_metadata
+
 from earnkeep.config import Dataset
 from earnkeep.pipeline import files, paths
 from earnkeep.pipeline.steps import Step
@@ -73,8 +75,6 @@ def _guess(file: Path) -> Guess:
     size = file.stat().st_size
     with suppress(OSError, ValueError):  # the job itself says what is wrong with the file
         if is_parquet(file):
-            from pyarrow.parquet import read_metadata
-
             stored = read_metadata(file)
             return Guess(max(size, 8 * stored.num_rows * stored.num_columns), stored.num_rows)
         if file.suffix.lower() in (".csv", ".tsv", ".txt"):

@@ -13,12 +13,14 @@ from typing import Any, NoReturn
 
 from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
+lazy import psutil
 
 from earnkeep.errors import InputError
 from earnkeep.pipeline import REFUSED, config_file, files, folders
 from earnkeep.pipeline.console import Console, show_answer
 from earnkeep.pipeline.plan import Plan
 from earnkeep.pipeline.resolve import Request, resolve
+lazy from earnkeep.reading.download import download
 
 INTERRUPTED = f"{REFUSED}interrupted. The same command goes on from here."
 # Snakemake puts `--config` on a cluster job's command line, where the shell acts on these.
@@ -94,8 +96,6 @@ class Run:
             self.finish()
 
     def _interrupt(self, *_: object) -> None:
-        import psutil
-
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: None)
         self._console.refusals, self._console.is_silenced = {INTERRUPTED: None}, True
@@ -112,8 +112,6 @@ def _fetch_missing(request: Request) -> None:
     """Not a rule's work: Snakemake deletes outputs, and a user's table is never deleted."""
     for name, path in request.files.items():
         if (dataset := request.datasets[name]).url and not path.exists():
-            from earnkeep.reading.download import download
-
             content = download(dataset.url, str(path), dataset.sha256, dataset.download_seconds)
             files.write(path, content)
 

@@ -1,13 +1,13 @@
 """An `Analysis` that loads what earlier jobs have saved, and saves its own results."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from earnkeep.analysis import Analysis
 from earnkeep.catalogue import Part, Shard
@@ -15,12 +15,12 @@ from earnkeep.config import Dataset
 from earnkeep.pipeline import files, paths
 from earnkeep.pipeline.paths import Key
 from earnkeep.study import Study
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from earnkeep.data.sample import Line
-    from earnkeep.selection.factors import Block
+lazy from earnkeep.data.sample import Line, Sample
+lazy from earnkeep.data.schema import Schema
+lazy from earnkeep.data.target import Target
+lazy from earnkeep.pipeline import store
+lazy from earnkeep.pipeline.factor_files import read_blocks, write_blocks
+lazy from earnkeep.selection.factors import Block
 
 TALLEST = ("training",)
 LAYOUTS = {"training": "layout", "test_sample": "test_layout"}  # of each sample
@@ -69,13 +69,9 @@ class SavedAnalysis(Analysis):
         return path
 
     def noise(self, layout: pd.DataFrame) -> Sequence[Line]:
-        from earnkeep.pipeline import store
-
         return store.map_noise(self._file("noise"), layout["noise_row"].to_numpy())
 
     def factored(self, with_noise: bool, shard: Shard) -> list[Block]:
-        from earnkeep.pipeline.factor_files import read_blocks
-
         saved = [self._file(*key) for key in self._reads if key[0] == "shard"]
         if not saved:
             return super().factored(with_noise, shard)
@@ -85,21 +81,12 @@ class SavedAnalysis(Analysis):
         parts = self._files(*key)
         match key[0]:
             case "target":
-                from earnkeep.data.target import Target
-
                 return Target(**files.read(self._file(*key)))
             case "schema":
-                from earnkeep.data.schema import Schema
-
                 return Schema.from_json(files.read(self._file(*key)))
             case "layout" | "test_layout":
-                from earnkeep.pipeline import store
-
                 return store.map_layout(self._file(*key))
             case "training" | "test_sample":
-                from earnkeep.data.sample import Sample
-                from earnkeep.pipeline import store
-
                 layout = getattr(self, LAYOUTS[key[0]])
                 lines = store.map_lines(self._file(*key), len(layout))
                 return Sample.of_lines(lines, self.schema, layout)
@@ -126,8 +113,6 @@ class SavedAnalysis(Analysis):
         if name in ("noise", *LAYOUTS, *LAYOUTS.values()):
             return self._save_rows(name, path)
         if name == "shard":
-            from earnkeep.pipeline.factor_files import write_blocks
-
             kind, shard = arguments
             return write_blocks(
                 path, self.factored(kind == paths.NOISE_FACTORS, Shard.named(shard))
@@ -145,8 +130,6 @@ class SavedAnalysis(Analysis):
 
     def _save_rows(self, name: str, path: str) -> None:
         """These are as tall as the table, so none is held whole."""
-        from earnkeep.pipeline import store
-
         if name == "noise":
             store.write_noise(path, self.noise_blocks())
         elif name in LAYOUTS:
@@ -165,8 +148,6 @@ def _write_part(path: str, studies: dict[str, Study]) -> None:
 
 
 def _read_part(path: str) -> dict[str, Study]:
-    import pandas as pd
-
     return {
         name: Study({key: pd.DataFrame(table) for key, table in tables.items()}, facts)
         for name, (tables, facts) in files.read(path).items()

@@ -4,21 +4,18 @@ The training rows and the test rows are kept as encoded numbers, a line for each
 map those, their layouts and the noise table into memory: a job pays only for what it touches.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
+lazy from pyarrow.parquet import ParquetWriter, read_metadata
 
 from earnkeep.data.noise import noise_names
 from earnkeep.pipeline.files import atomic
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 ROW = "row"
 DENSE_ROWS = 2000
@@ -33,8 +30,6 @@ def write_layout(path: str, layout: pd.DataFrame) -> None:
 
 
 def map_layout(path: str) -> pd.DataFrame:
-    import pandas as pd
-
     table = pa.ipc.open_file(pa.memory_map(path)).read_all()
     columns = {name: table[name].to_numpy() for name in table.column_names}
     return pd.DataFrame(columns, pd.Index(columns.pop(ROW), copy=False), copy=False)
@@ -55,8 +50,6 @@ def write_noise(path: str, blocks: Iterable[np.ndarray]) -> None:
 
 def map_noise(path: str, rows: np.ndarray) -> list[MappedLine]:
     """Each column, for these rows. Such a page is a short header, and then the bare numbers."""
-    from pyarrow.parquet import read_metadata
-
     stored, content = read_metadata(path), pa.memory_map(path).read_buffer()
     from_any_byte = np.ndarray((content.size - 7,), "<f8", content, strides=(1,))
     origins, first = np.empty((stored.num_columns, stored.num_row_groups), np.int64), 0
@@ -106,8 +99,6 @@ def map_lines(path: str, length: int) -> np.ndarray:
 
 
 def _write_parquet(path: str, blocks: Iterator[pa.Table]) -> None:
-    from pyarrow.parquet import ParquetWriter
-
     block = next(blocks)
     # Measured values do not compress, and trying costs more than writing them.
     options = {"compression": "none", "use_dictionary": False, "write_statistics": False}

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+lazy import clevercsv
 
 from earnkeep.errors import InputError
 from earnkeep.reading import dates
@@ -36,8 +37,6 @@ def separator_of(text: str) -> str:
 
 
 def _likeliest(sample: str) -> str:
-    import clevercsv  # late, since it takes longer to load than a small table to read
-
     try:
         found = clevercsv.Detector().detect(sample, delimiters=[",", *_RIVALS])
     except clevercsv.Error:

@@ -16,6 +16,9 @@ from earnkeep.reading.remarks import Remark
 from earnkeep.reading.typed import Demands, Typed
 from earnkeep.scratch import IN_MEMORY, Scratch
 from earnkeep.table_files import is_parquet
+lazy from earnkeep.reading.delimited import delimited_blocks, read_delimited
+lazy from earnkeep.reading.parquet import parquet_blocks, read_parquet
+lazy from earnkeep.reading.workbook import read_workbook
 
 type Source = Any  # a path; a pandas or polars DataFrame; an Arrow table
 
@@ -50,14 +53,10 @@ def read_blocks(path: Path, read: Read = DEFAULTS) -> Iterator[pd.DataFrame]:
     """Every row below the header, with the cells as the file has them, a block at a time."""
     with _refusals_naming(path):
         if _is_parquet(path):
-            from earnkeep.reading.parquet import parquet_blocks
-
             blocks = parquet_blocks(path)
         elif load := _reader_of_whole(path):
             blocks = iter([load(path, read)])
         else:
-            from earnkeep.reading.delimited import delimited_blocks
-
             blocks = delimited_blocks(path, read)
         for cells in blocks:
             cells.attrs.pop("remarks", None)
@@ -85,13 +84,9 @@ def _refusals_naming(path: Path) -> Iterator[None]:
 
 def _load(path: Path, read: Read, scratch: Scratch) -> pd.DataFrame:
     if _is_parquet(path):
-        from earnkeep.reading.parquet import read_parquet
-
         return read_parquet(path, scratch)
     if load := _reader_of_whole(path):
         return load(path, read)
-    from earnkeep.reading.delimited import read_delimited
-
     return read_delimited(path, read, scratch)
 
 
@@ -109,7 +104,5 @@ def _reader_of_whole(path: Path) -> Callable[[Path, Read], pd.DataFrame] | None:
     if reader := statistical.reader_for(start):
         return lambda path, read: statistical.read_statistical(path, reader, read.encoding)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from earnkeep.reading.workbook import read_workbook
-
         return read_workbook
     return None

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pandas as pd
+lazy import pyreadstat
 
 from earnkeep.errors import InputError
 from earnkeep.reading import layout, limits
@@ -25,8 +26,6 @@ def reader_for(start: bytes) -> str | None:
 
 def read_statistical(path: Path, reader: str, encoding: str | None) -> pd.DataFrame:
     """Labelled columns hold their codes, and `attrs["stored"]` the labels."""
-    import pyreadstat
-
     limits.WHOLE.check_bytes(path.stat().st_size)
     read = getattr(pyreadstat, reader)
     try:

@@ -1,13 +1,9 @@
 """What a report is about, in the words that each part of it uses."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from earnkeep.model.families import FAMILIES, Family
-
-if TYPE_CHECKING:
-    from earnkeep.data.target import Target
+lazy from earnkeep.data.target import Target
 
 BASELINES = {
     "boosting": "gradient boosting",

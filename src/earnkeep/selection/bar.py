@@ -12,6 +12,7 @@ Weighted rows, and yes/no and count targets, have a score test in place of the F
 from functools import cached_property, lru_cache
 
 import numpy as np
+lazy from scipy.special import ndtri
 
 from earnkeep.linear.additions import WORN
 from earnkeep.linear.basis import Basis
@@ -197,8 +198,6 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=2)
 def _ladder(rows: int) -> tuple[np.ndarray, np.ndarray]:
-    from scipy.special import ndtri
-
     quantiles = ndtri((np.arange(rows) + 0.625) / (rows + 0.25))
     # A golden-ratio sequence spreads ties evenly over the file, and needs no seed.
     shuffle = np.argsort(np.arange(rows) * 0.6180339887498949 % 1)

@@ -3,6 +3,7 @@
 from typing import NamedTuple, Protocol
 
 import numpy as np
+lazy from scipy.fft import dct
 
 from earnkeep.linear.basis import Basis
 from earnkeep.linear.criteria import criteria
@@ -98,8 +99,6 @@ class Series:
 
     def strata(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Bands of frequency, each three times as wide as the one before."""
-        from scipy.fft import dct
-
         spectrum = np.square(dct(columns, axis=0, norm="ortho")[1:])
         ends = SLOWEST_WAVES * 3 ** np.arange(20)
         starts = np.append(0, ends[ends <= len(spectrum) / 2])

@@ -7,6 +7,7 @@ where a rare outcome happens not to occur. In every direction the larger one cou
 
 import numpy as np
 from scipy.linalg import lapack
+lazy from scipy.special import chdtrc
 
 from earnkeep.linear.basis import Basis
 from earnkeep.linear.rows import Mapped, held_if_small, products, row_blocks, times
@@ -42,8 +43,6 @@ class Sandwich:
         return self._orthonormal(left - known @ (known.T @ (left * self._information[:, None])))
 
     def p_value(self, directions: np.ndarray) -> float:
-        from scipy.special import chdtrc
-
         if self._is_spent or not directions.shape[1]:
             return 1.0
         score = self.scores @ directions

@@ -1,10 +1,7 @@
 """A trial of features beside a model: how far they are shrunk, what they gain, and the tests."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
@@ -13,9 +10,7 @@ from scipy.special import fdtrc
 from earnkeep.model.features import Feature
 from earnkeep.selection.screened.equations import MOST_VARIANCE
 from earnkeep.selection.screened.ridge import FULL
-
-if TYPE_CHECKING:
-    from earnkeep.selection.screened.growth import Growth
+lazy from earnkeep.selection.screened.growth import Growth
 
 USUAL_ROWS = 6  # what the usual variance counts for, beside that of a few rows
 VARIANCES = np.geomspace(1e-6, MOST_VARIANCE, 44)[:, None]

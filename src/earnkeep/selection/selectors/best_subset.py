@@ -6,11 +6,10 @@ from earnkeep.selection.design import Design
 from earnkeep.selection.path import Path
 from earnkeep.selection.selectors.backward import backward_order
 from earnkeep.selection.selectors.forward import forward_order
+lazy from earnkeep.linear.subsets import search
 
 
 def best_subset(design: Design) -> Path:
-    from earnkeep.linear.subsets import search  # numba loads only for those who ask
-
     problem, blocks = design.problem, design.blocks
     found = search(
         problem.terms,

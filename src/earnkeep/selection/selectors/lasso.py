@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+lazy from sklearn.exceptions import ConvergenceWarning
+lazy from sklearn.linear_model import lars_path
 
 from earnkeep.linear.basis import Basis
 from earnkeep.linear.criteria import TIE
@@ -35,9 +37,6 @@ def _knots(
     design: Design, problem: Problem, free: np.ndarray, steps: int | None = None
 ) -> np.ndarray:
     """A line of weights for each knot. Terms are penalised as `design` standardizes them."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import lars_path
-
     unpenalised, scale = (
         Basis(problem, design.kept),
         (problem.lengths / design.problem.lengths)[free],

@@ -76,7 +76,7 @@ def _methods() -> dict[str, bytes]:
     lines, module = source.splitlines(), ast.parse(source).body
     (analysis,) = (c for c in module if isinstance(c, ast.ClassDef) and c.name == "Analysis")
     imports = {
-        alias.name: f"from {statement.module} import {alias.name}".encode()
+        alias.asname or alias.name: f"from {statement.module} import {alias.name}".encode()
         for statement in module
         if isinstance(statement, ast.ImportFrom)
         for alias in statement.names

@@ -6,7 +6,6 @@ from functools import partial
 import abess
 import numpy as np
 import pandas as pd
-from mlxtend.feature_selection import SequentialFeatureSelector as MlxtendSelector
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.feature_selection import RFE, SelectKBest, SequentialFeatureSelector, f_regression
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -49,7 +48,7 @@ def compare() -> Iterator[Comparison]:
     yield _tall_fit()
     yield _curve(1800, 126)
     yield _curve(20_000, 200)
-    yield from _forward()
+    yield _forward()
     yield _rfe()
     yield _own_k(2400, 126)
     yield _own_k(500, 5000)
@@ -66,17 +65,13 @@ def _curve(rows: int, columns: int) -> Comparison:
     return Comparison(work, "scikit-learn pipeline for each k", ours, theirs)
 
 
-def _forward() -> Iterator[Comparison]:
+def _forward() -> Comparison:
     X, y = planted(2400, 126)
     ours, chosen = best_time(partial(Selector("forward", REAL).fit, X, y), 30)
-    peers = {
-        "scikit-learn": SequentialFeatureSelector(LinearRegression(), n_features_to_select=REAL),
-        "mlxtend": MlxtendSelector(LinearRegression(), REAL, scoring="r2"),
-    }
-    for name, peer in peers.items():
-        theirs, _ = best_time(partial(peer.fit, X, y))
-        np.testing.assert_array_equal(chosen.transform(X), peer.transform(X))
-        yield Comparison("Forward, 10 of 126, 2,400 rows", f"{name}, 5 folds", ours, theirs)
+    peer = SequentialFeatureSelector(LinearRegression(), n_features_to_select=REAL)
+    theirs, _ = best_time(partial(peer.fit, X, y))
+    np.testing.assert_array_equal(chosen.transform(X), peer.transform(X))
+    return Comparison("Forward, 10 of 126, 2,400 rows", "scikit-learn, 5 folds", ours, theirs)
 
 
 def _rfe() -> Comparison:

@@ -19,7 +19,8 @@ def with_robust_errors(model: Model, rows: Sample) -> Model:
     y = model.link.forward(rows.actual) if model.family.is_least_squares else rows.actual
     residual, variance = model.family.working(y, linear)
     if model.family.is_least_squares:  # on a scale, the intercept is set for the mean
-        residual = tamed(residual) - tamed(residual).mean()
+        residual = tamed(residual)
+        residual -= residual.mean()
     information = weights * variance
     squares = np.square(information * residual)
     squares *= information.sum() / (squares.sum() or 1)

@@ -141,7 +141,7 @@ def _name(axis: Axis) -> str:
 def _aligned(rows: Sequence[Sequence[str]], indent: int, numbers: bool) -> Iterator[str]:
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     for first, *rest in rows:
-        padded = map(str.rjust if numbers else str.ljust, rest, widths[1:], strict=False)
+        padded = map(str.rjust if numbers else str.ljust, rest, widths[1:], strict=True)
         yield " " * indent + "   ".join([first.ljust(widths[0]), *padded]).rstrip()
 
 
